@@ -1,0 +1,90 @@
+package wire
+
+// A checksum commits a packet, in place of a memory fence. Each lane adds its words,
+// times odd keys, into 64 bits, and scrambles that sum to 32. The scrambling keeps
+// lanes from cancelling: a plain sum of 32 lanes misses a zeroed column of 1.0f. The
+// header is then summed the same way, with the lanes' total, the position and the salt.
+
+// Constants of the checksum. The n-th key is KeyStep to the power n+1.
+const (
+	KeyStep    = 0x9E3779B1
+	FoldFactor = 0x85EBCA77
+)
+
+var keys = func() (keys [MaxRecordWords + 1]uint32) {
+	key := uint32(1)
+	for i := range keys {
+		key *= KeyStep
+		keys[i] = key
+	}
+	return keys
+}()
+
+func fold(x uint32) uint32 {
+	product := uint64(x) * FoldFactor
+	return uint32(product) ^ uint32(product>>32)
+}
+
+func scramble(sum uint64) uint32 { return fold(fold(uint32(sum)) ^ uint32(sum>>32)) }
+
+// PayloadSum sums the records of a packet. A lane's first word is its rank plus one.
+func PayloadSum(payload []uint32, lanes int) uint32 {
+	if lanes == 32 {
+		return warpSum(payload)
+	}
+	var total uint32
+	for rank := range lanes {
+		sum := uint64(rank+1) * KeyStep
+		for i, w := rank, 1; i < len(payload); i, w = i+lanes, w+1 {
+			sum += uint64(payload[i]) * uint64(keys[w])
+		}
+		total += scramble(sum)
+	}
+	return total
+}
+
+// warpSum is PayloadSum for 32 lanes, four at a time so that their sums stay in registers.
+func warpSum(payload []uint32) uint32 {
+	var total uint32
+	wordKeys := keys[1 : 1+len(payload)/32]
+	for rank := 0; rank < 32; rank += 4 {
+		a := uint64(rank+1) * KeyStep
+		b, c, d := a+KeyStep, a+2*KeyStep, a+3*KeyStep
+		for w, key := range wordKeys {
+			words, k := (*[4]uint32)(payload[w*32+rank:]), uint64(key)
+			a += uint64(words[0]) * k
+			b += uint64(words[1]) * k
+			c += uint64(words[2]) * k
+			d += uint64(words[3]) * k
+		}
+		total += scramble(a) + scramble(b) + scramble(c) + scramble(d)
+	}
+	return total
+}
+
+// Checksum returns what the first word of header must be, at the given offset of the
+// given shard. For a filler, header is its four words and payload is 0.
+func Checksum(header []uint32, payload, salt uint32, shard, offset int) uint32 {
+	sum := uint64(salt+uint32(shard))*uint64(keys[0]) + uint64(offset)*uint64(keys[1])
+	for i, word := range header[1:] {
+		sum += uint64(word) * uint64(keys[i+2])
+	}
+	return scramble(sum + uint64(payload)*uint64(keys[len(header)+1]))
+}
+
+// Constants of Hash: those of 64-bit FNV-1a, and an odd factor to finish with.
+const (
+	HashStart  = 0xCBF29CE484222325
+	HashPrime  = 0x100000001B3
+	HashFinish = 0x9E3779B97F4A7C15
+)
+
+// Hash identifies sites and guards a segment's head. It is simple enough to run in a
+// C++ constant expression, and any change of one byte changes it.
+func Hash[Text string | []byte](text Text) uint64 {
+	h := uint64(HashStart)
+	for i := range len(text) {
+		h = (h ^ uint64(text[i])) * HashPrime
+	}
+	return (h ^ h>>32) * HashFinish
+}
