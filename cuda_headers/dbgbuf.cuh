@@ -1,0 +1,16 @@
+// dbgbuf: typed records from GPU kernels, in place of printf.
+//
+// Define DBGBUF_DISABLE to compile every call away. Its arguments are then checked but not
+// evaluated.
+#pragma once
+
+#if __cplusplus < 201703L
+#error "dbgbuf needs C++17 or later: compile with -std=c++17"
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "dbgbuf needs sm_70 or later: compile with -arch=sm_70 or -arch=native"
+#else
+
+#include "dbgbuf/packet.cuh"
+#include "dbgbuf/values.cuh"
+
+#endif

@@ -1,0 +1,114 @@
+// Compiler differences and the few type traits that the other parts need. Device code includes no
+// system header, because NVRTC has none.
+#pragma once
+
+#include "wire.h"
+
+// Everything is inlined: one call would give the kernel a stack frame and make ptxas serialise
+// wgmma. Debug builds have both anyway, and compile much faster without the inlining.
+#if defined(__CUDACC_DEBUG__)
+#define DBGBUF_FN __host__ __device__ inline
+#define DBGBUF_DEVICE_FN __device__ inline
+#elif defined(__CUDACC__)
+#define DBGBUF_FN __host__ __device__ __forceinline__
+#define DBGBUF_DEVICE_FN __device__ __forceinline__
+#else
+#define DBGBUF_FN inline
+#endif
+
+// Marks a function that only constant expressions call.
+#ifdef __CUDACC__
+#define DBGBUF_CONSTEXPR __host__ __device__ constexpr
+#else
+#define DBGBUF_CONSTEXPR constexpr
+#endif
+
+#ifdef __CUDA_ARCH__
+#define DBGBUF_UNROLL _Pragma("unroll")
+#define DBGBUF_NO_UNROLL _Pragma("unroll 1")
+#else
+#define DBGBUF_UNROLL
+#define DBGBUF_NO_UNROLL
+#endif
+
+#define DBGBUF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+// One copy for a whole process, even across libraries built with hidden visibility.
+#define DBGBUF_SHARED __attribute__((visibility("default")))
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+template <class A, class B>
+constexpr bool is_same = false;
+template <class A>
+constexpr bool is_same<A, A> = true;
+
+template <bool condition, class T = void>
+struct EnableIf {};
+template <class T>
+struct EnableIf<true, T> {
+  using type = T;
+};
+template <bool condition, class T = void>
+using enable_if = typename EnableIf<condition, T>::type;
+
+template <class T>
+struct Plain {
+  using type = T;
+};
+template <class T>
+struct Plain<const T> : Plain<T> {};
+template <class T>
+struct Plain<volatile T> : Plain<T> {};
+template <class T>
+struct Plain<const volatile T> : Plain<T> {};
+template <class T>
+struct Plain<T&> : Plain<T> {};
+template <class T>
+struct Plain<T&&> : Plain<T> {};
+template <class T>
+struct Plain<T* __restrict__> : Plain<T*> {};
+template <class T>
+struct Plain<T* const __restrict__> : Plain<T*> {};
+
+// T without its reference and qualifiers.
+template <class T>
+using plain = typename Plain<T>::type;
+
+// A value of type T, for unevaluated operands.
+template <class T>
+DBGBUF_CONSTEXPR T&& some() noexcept;
+
+template <class To, class From>
+DBGBUF_FN To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+#ifdef __CUDA_ARCH__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
+}
+
+struct Division {
+  u64 quotient;
+  u32 remainder;
+};
+
+// Divides by way of inverse = (2^64 - 1) / divisor, since the GPU's 64-bit division is a call.
+DBGBUF_FN Division divide(u64 value, u32 divisor, [[maybe_unused]] u64 inverse) {
+#ifdef __CUDA_ARCH__
+  u64 quotient = __umul64hi(value, inverse);
+  quotient += value - quotient * divisor >= divisor;
+#else
+  const u64 quotient = value / divisor;
+#endif
+  return {quotient, u32(value - quotient * divisor)};
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,28 @@
+// The writer's half of the packet checksum; internal/wire explains it.
+#pragma once
+
+#include "memory.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+class Checksum {
+ public:
+  DBGBUF_FN void add(u32 word) { sum_ += u64(word) * key_, key_ *= kKeyStep; }
+  DBGBUF_FN void add(Quad q) { add(q.x), add(q.y), add(q.z), add(q.w); }
+  DBGBUF_FN u32 finish() const { return fold(fold(u32(sum_)) ^ u32(sum_ >> 32)); }
+
+ private:
+  static DBGBUF_FN u32 fold(u32 x) {
+    const u64 product = u64(x) * kFoldFactor;
+    return u32(product) ^ u32(product >> 32);
+  }
+
+  u64 sum_ = 0;
+  u32 key_ = kKeyStep;
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

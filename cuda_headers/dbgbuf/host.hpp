@@ -1,0 +1,75 @@
+// The target for host code: each call is a packet of its own, from the thread that the caller says
+// it is.
+#pragma once
+
+#include <time.h>
+
+// The host's counterpart of dbgbuf_v1_handle. Its address is the module that Go's host back end
+// binds.
+extern "C" {
+DBGBUF_SHARED __attribute__((used)) inline unsigned long long dbgbuf_v1_host_handle = 0;
+}
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+struct HostThread {
+  Identity identity{kKindThread, {0, 0, 0}, {0, 0, 0}, {1, 1, 1}};
+  u64 grid_id = 0;
+};
+
+DBGBUF_SHARED inline thread_local HostThread host_thread;
+
+struct Host : OneLane {
+  static Config* config() {
+    return reinterpret_cast<Config*>(__atomic_load_n(&dbgbuf_v1_host_handle, __ATOMIC_ACQUIRE));
+  }
+
+  static Identity identity() { return host_thread.identity; }
+  static u64 grid_id() { return host_thread.grid_id; }
+
+  static u64 time() {
+    timespec now{};
+    timespec_get(&now, TIME_UTC);
+    return u64(now.tv_sec) * 1000000000u + u64(now.tv_nsec);
+  }
+};
+
+}  // namespace detail
+
+// An index or extent in three dimensions. It also takes a dim3 or uint3.
+struct Index {
+  unsigned x, y, z;
+
+  constexpr Index(unsigned x_ = 0, unsigned y_ = 0, unsigned z_ = 0) : x(x_), y(y_), z(z_) {}
+  template <class T, class = decltype(T::z)>
+  constexpr Index(const T& v) : x(v.x), y(v.y), z(v.z) {}
+};
+
+// Makes this host thread log as one thread of a grid that has no blocks, such as one pixel.
+inline void set_thread(Index thread) {
+  detail::host_thread.identity = {
+      detail::kKindIndex, {0, 0, 0}, {thread.x, thread.y, thread.z}, {1, 1, 1}};
+}
+
+// Makes this host thread log as `thread` of `block`, in blocks of `shape` threads; an extent of 0
+// counts as 1. It returns false and changes nothing if the thread lies outside the shape, or the
+// shape has more than 65,535 threads.
+inline bool set_thread(Index block, Index thread, Index shape) {
+  const Index n(shape.x + !shape.x, shape.y + !shape.y, shape.z + !shape.z);
+  if (thread.x >= n.x || thread.y >= n.y || thread.z >= n.z) return false;
+  if (double(n.x) * n.y * n.z > 0xFFFF) return false;
+  detail::host_thread.identity = {detail::kKindThread,
+                                  {block.x, block.y, block.z},
+                                  {thread.x, thread.y, thread.z},
+                                  {n.x, n.y, n.z}};
+  return true;
+}
+
+// Sets the grid id of this host thread's records. Records with different ids are different
+// launches, in ascending order.
+inline void set_launch(unsigned long long grid_id) { detail::host_thread.grid_id = grid_id; }
+
+}  // namespace v1
+}  // namespace dbgbuf

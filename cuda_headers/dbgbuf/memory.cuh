@@ -1,0 +1,168 @@
+// Loads, stores and relaxed atomics on a buffer's memory, for the device and the host.
+//
+// The device versions are PTX, which names the global address space and keeps the compiler from
+// wrapping each atomic in its own warp aggregation.
+#pragma once
+
+#include "base.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// Four words that one instruction moves.
+struct Quad {
+  u32 x, y, z, w;
+};
+
+// Reads a value that does not change while a kernel runs.
+template <class T>
+DBGBUF_FN T load_setting(const T* from) {
+#ifdef __CUDA_ARCH__
+  return __ldg(from);
+#else
+  return *from;
+#endif
+}
+
+DBGBUF_FN Quad load_settings(const void* from) {
+#ifdef __CUDA_ARCH__
+  const uint4 q = __ldg(static_cast<const uint4*>(from));
+  return {q.x, q.y, q.z, q.w};
+#else
+  Quad q;
+  __builtin_memcpy(&q, from, sizeof q);
+  return q;
+#endif
+}
+
+// Reads a value that others change. The result may be out of date: it comes from the nearest cache.
+DBGBUF_FN u64 load_cached(const u64* from) {
+#ifdef __CUDA_ARCH__
+  u64 value;
+  asm volatile("ld.global.ca.u64 %0, [%1];" : "=l"(value) : "l"(from));
+  return value;
+#else
+  return __atomic_load_n(from, __ATOMIC_ACQUIRE);
+#endif
+}
+
+DBGBUF_FN u32 load_fresh(const u32* from) {
+#ifdef __CUDA_ARCH__
+  u32 value;
+  asm volatile("ld.volatile.global.u32 %0, [%1];" : "=r"(value) : "l"(from));
+  return value;
+#else
+  return __atomic_load_n(from, __ATOMIC_RELAXED);
+#endif
+}
+
+DBGBUF_FN void store(u32* to, u32 value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.global.u32 [%0], %1;" ::"l"(to), "r"(value));
+#else
+  __atomic_store_n(to, value, __ATOMIC_RELAXED);
+#endif
+}
+
+DBGBUF_FN void store(u64* to, u64 value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.global.u64 [%0], %1;" ::"l"(to), "l"(value));
+#else
+  __atomic_store_n(to, value, __ATOMIC_RELAXED);
+#endif
+}
+
+DBGBUF_FN void store(u32* to, Quad q) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(q.x), "r"(q.y), "r"(q.z),
+               "r"(q.w));
+#else
+  store(to, q.x), store(to + 1, q.y), store(to + 2, q.z), store(to + 3, q.w);
+#endif
+}
+
+// Stores after this thread's earlier stores have reached the host.
+DBGBUF_FN void store_last(u64* to, u64 value) {
+#ifdef __CUDA_ARCH__
+  __threadfence_system();
+  store(to, value);
+#else
+  __atomic_store_n(to, value, __ATOMIC_RELEASE);
+#endif
+}
+
+DBGBUF_FN u32 fetch_add(u32* to, u32 amount) {
+#ifdef __CUDA_ARCH__
+  u32 old;
+  asm volatile("atom.global.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(to), "r"(amount));
+  return old;
+#else
+  return __atomic_fetch_add(to, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+DBGBUF_FN u64 fetch_add(u64* to, u64 amount) {
+#ifdef __CUDA_ARCH__
+  u64 old;
+  asm volatile("atom.global.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(to), "l"(amount));
+  return old;
+#else
+  return __atomic_fetch_add(to, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+// Stores value if *to is zero, and returns what was there.
+DBGBUF_FN u64 claim(u64* to, u64 value) {
+  u64 old = 0;
+#ifdef __CUDA_ARCH__
+  asm volatile("atom.global.cas.b64 %0, [%1], 0, %2;" : "=l"(old) : "l"(to), "l"(value));
+#else
+  __atomic_compare_exchange_n(to, &old, value, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+#endif
+  return old;
+}
+
+// A buffer's control area, with the settings that every call needs already loaded.
+struct Control {
+  char* base;
+  char* shards;
+  u32 shard_bytes, shard_mask, salt, flags;
+
+  DBGBUF_FN void load(Config* config) {
+    base = reinterpret_cast<char*>(config);
+    const Quad first = load_settings(base), second = load_settings(&config->salt);
+    shards = reinterpret_cast<char*>(u64(first.y) << 32 | first.x);
+    shard_bytes = first.z, shard_mask = first.w, salt = second.x, flags = second.y;
+  }
+
+  DBGBUF_FN Config* config() const { return reinterpret_cast<Config*>(base); }
+  DBGBUF_FN Selection* selection() const { return at<Selection>(kSelectionOffset); }
+  DBGBUF_FN Cursor* cursor(u32 i) const { return at<Cursor>(kCursorsOffset + i * kCursorStride); }
+  DBGBUF_FN u32 cell_mask() const { return load_setting(&config()->cell_mask); }
+  DBGBUF_FN u64* key(u32 cell) const { return table<u64>(0, cell); }
+  DBGBUF_FN u64* lost(u32 cell) const { return table<u64>(8, cell); }
+  DBGBUF_FN u64* written(u32 cell) const { return table<u64>(16, cell); }
+  DBGBUF_FN u32* admitted(u32 cell) const { return table<u32>(24, cell); }
+  DBGBUF_FN u32* spared(u32 cell) const { return table<u32>(28, cell); }
+
+  DBGBUF_FN Cell* cell(u32 i) const {
+    return reinterpret_cast<Cell*>(load_setting(&config()->cells)) + i;
+  }
+
+ private:
+  template <class T>
+  DBGBUF_FN T* at(u32 offset) const {
+    return reinterpret_cast<T*>(base + offset);
+  }
+
+  // An entry of the array that follows `before` bytes of other arrays per cell.
+  template <class T>
+  DBGBUF_FN T* table(u32 before, u32 cell) const {
+    return at<T>(kKeysOffset + (before ? before * (cell_mask() + 1) : 0) + cell * u32(sizeof(T)));
+  }
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,131 @@
+// Writes one record per calling lane. Every macro ends here:
+//
+//   Packet<DBGBUF_TARGET> packet;
+//   if (packet.open(site, words)) packet.put<4>(bits), ..., packet.close();
+#pragma once
+
+#include "reserve.cuh"
+#include "select.cuh"
+#include "site.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+template <class Target>
+class Packet {
+ public:
+  // Reserves a record of `words` words. It returns false if the record is not to be written: no
+  // buffer is bound, the call is not selected, or there is no room. With `sizes_vary`, lanes may
+  // ask for different sizes.
+  template <bool sizes_vary = false, class Site>
+  DBGBUF_FN bool open(const Site& site, u32 words, const Keys& keys = Keys()) {
+    Config* config = Target::config();
+    if (!config) return false;
+    control_.load(config);
+    const bool selecting = DBGBUF_UNLIKELY(control_.flags & kFlagSelecting);
+    if (selecting && !selected<Target>(control_, site, keys)) return false;
+
+    mask_ = Target::template gather<Site::kTag>();
+    if constexpr (Site::varies) mask_ = Target::alike(mask_, site.id());
+    if constexpr (sizes_vary) mask_ = Target::alike(mask_, words);
+    words_ = words, rank_ = Target::rank(mask_), lanes_ = Target::count(mask_);
+
+    constexpr u32 kNowhere = ~0u;
+    u32 position = kNowhere;
+    if (rank_ == 0) {
+      cell_ = find_site(control_, site);
+      if (selecting) lanes_ = admit(control_, cell_, lanes_);
+      const u32 bytes = (kHeaderBytes + 4 * words * lanes_ + kAlign - 1) & ~(kAlign - 1);
+      if (lanes_ && reserve(control_, home(), cell_, bytes, lanes_, room_)) {
+        position = room_.position(control_);
+      }
+    }
+    position = Target::from_leader(mask_, position);
+    if (position == kNowhere) return false;
+    if (selecting) {
+      lanes_ = Target::from_leader(mask_, lanes_);
+      mask_ = Target::those(mask_, rank_ < lanes_);
+      if (rank_ >= lanes_) return false;
+    }
+    header_ = address(control_, position);
+    next_ = header_ + kHeaderWords + rank_;
+    sum_.add(rank_ + 1);
+    return true;
+  }
+
+  // Appends a scalar of `size` bytes, aligned to its size or to a word. Higher bits must be zero.
+  template <u32 size>
+  DBGBUF_FN void put(u64 bits) {
+    if constexpr (size < 4) {
+      used_ = (used_ + size - 1) & ~(size - 1);
+      if (used_ == 4) end_word();
+      partial_ |= u32(bits) << 8 * used_;
+      used_ += size;
+    } else {
+      end_word();
+      put_word(u32(bits));
+      if constexpr (size == 8) put_word(u32(bits >> 32));
+    }
+  }
+
+  // Pads with zeros up to the next word.
+  DBGBUF_FN void end_word() {
+    if (used_) put_word(partial_);
+    partial_ = used_ = 0;
+  }
+
+  // Commits the packet. Every lane whose open() succeeded must get here, having put its words.
+  DBGBUF_FN void close() {
+    end_word();
+    const u32 payload = Target::sum(mask_, sum_.finish());
+    if (rank_ == 0) write_header(payload);
+    // No lane may go on, and perhaps fault, before the header is on its way.
+    Target::join(mask_);
+  }
+
+ private:
+  // Depends only on what all lanes of a warp share. Neighbours get different shards.
+  DBGBUF_FN u32 home() const {
+    const Identity me = Target::identity();
+    const u32* at = me.kind == kKindIndex ? me.thread : me.block;
+    const u32 warp = me.kind == kKindIndex ? 0 : me.number() / 32;
+    return (at[0] * 33 + at[1] * 101 + at[2] * 59 + warp) & control_.shard_mask;
+  }
+
+  DBGBUF_FN void put_word(u32 word) {
+    store(next_, word);
+    next_ += lanes_;
+    sum_.add(word);
+  }
+
+  DBGBUF_FN void write_header(u32 payload) const {
+    const Identity me = Target::identity();
+    const u32* at = me.kind == kKindIndex ? me.thread : me.block;
+    const u32 first = me.kind == kKindIndex ? 0 : me.number() & (me.kind == kKindWarp ? ~31u : ~0u);
+    const u64 grid_id = Target::grid_id(), time = Target::time();
+    const Quad settings = load_settings(&control_.config()->salt);
+    const Quad place{at[0], at[1], at[2], mask_};
+    const Quad shape{me.shape[0] | me.shape[1] << 16, first | me.shape[2] << 16, settings.z,
+                     settings.w};
+    const Quad launch{u32(grid_id), u32(grid_id >> 32), u32(time), u32(time >> 32)};
+    const u32 tag = me.kind << kKindShift | cell_;
+    Checksum sum = room_.begin_checksum(control_, tag, words_);
+    sum.add(place), sum.add(shape), sum.add(launch), sum.add(payload);
+    store(header_ + 4, place), store(header_ + 8, shape), store(header_ + 12, launch);
+    store(header_, Quad{sum.finish(), tag, words_, room_.lap});
+  }
+
+  Control control_{};
+  u32 mask_ = 0, rank_ = 0, lanes_ = 0, words_ = 0;
+  u32 cell_ = 0;  // known to the leader only, like room_
+  Room room_{};
+  u32* header_ = nullptr;
+  u32* next_ = nullptr;
+  u32 partial_ = 0, used_ = 0;  // bytes that do not yet fill a word
+  Checksum sum_;
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

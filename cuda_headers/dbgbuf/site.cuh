@@ -1,0 +1,164 @@
+// A call site's descriptor, built at compile time, and how it gets into the buffer's site table.
+#pragma once
+
+#include "memory.cuh"
+
+// Declares `DbgbufSource`, the text of the enclosing call site. __func__ is read out here, since
+// inside the struct it would name the member.
+#define DBGBUF_SOURCE(form, record, names, format)                               \
+  constexpr const char* dbgbuf_function = __func__;                              \
+  struct DbgbufSource {                                                          \
+    static DBGBUF_CONSTEXPR ::dbgbuf::detail::SiteText text() {                  \
+      return {form, record, names, format, dbgbuf_function, __LINE__, __FILE__}; \
+    }                                                                            \
+  }
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+struct SiteText {
+  u32 form;
+  const char* record;
+  const char* names;
+  const char* format;
+  const char* function;
+  u32 line;
+  const char* file;
+};
+
+// Text is written to a sink: anything with put(char). This one hashes and counts it.
+struct Hasher {
+  u64 state = kHashStart;
+  u32 size = 0;
+
+  DBGBUF_CONSTEXPR void put(char c) { state = (state ^ u8(c)) * kHashPrime, size++; }
+  DBGBUF_CONSTEXPR u64 hash() const { return (state ^ state >> 32) * kHashFinish; }
+};
+
+// This sink keeps the text, as little-endian words.
+template <u32 bytes>
+struct PackedText {
+  u64 words[(bytes + 7) / 8] = {};
+  u32 size = 0;
+
+  DBGBUF_CONSTEXPR void put(char c) { words[size / 8] |= u64(u8(c)) << size % 8 * 8, size++; }
+};
+
+template <class Sink>
+DBGBUF_CONSTEXPR void put_text(Sink& sink, const char* text) {
+  while (*text) sink.put(*text++);
+}
+
+template <class Sink>
+DBGBUF_CONSTEXPR void put_number(Sink& sink, u32 number) {
+  u32 unit = 1;
+  while (number / unit >= 10) unit *= 10;
+  for (; unit; unit /= 10) sink.put(char('0' + number / unit % 10));
+}
+
+// Writes a descriptor. Types::describe(sink) writes the fields' types.
+template <class Types, class Sink>
+DBGBUF_CONSTEXPR Sink describe(Sink sink, const SiteText& text) {
+  sink.put(char(text.form)), sink.put(0);
+  put_text(sink, text.record), sink.put(0);
+  put_text(sink, text.names), sink.put(0);
+  Types::describe(sink), sink.put(0);
+  put_text(sink, text.format), sink.put(0);
+  u32 length = 0;
+  while (length < kMaxFunctionBytes && text.function[length]) sink.put(text.function[length++]);
+  put_text(sink, text.function[length] ? "..." : ""), sink.put(0);
+  put_number(sink, text.line), sink.put(0);
+  put_text(sink, text.file);
+  return sink;
+}
+
+DBGBUF_CONSTEXPR u64 hash_text(const char* text) {
+  Hasher hasher;
+  put_text(hasher, text);
+  return hasher.hash();
+}
+
+// The hash of "basename:line".
+DBGBUF_CONSTEXPR u64 hash_line(const char* file, u32 line) {
+  Hasher hasher;
+  for (; *file; file++) {
+    hasher.put(*file);
+    if (*file == '/' || *file == '\\') hasher = Hasher();
+  }
+  hasher.put(':');
+  put_number(hasher, line);
+  return hasher.hash();
+}
+
+// A site that is known at compile time. Another kind of site needs the same members; where its id
+// differs between the lanes of one call, `varies` must be true.
+template <class Source, class Types>
+struct StaticSite {
+  static constexpr Hasher kHashed = describe<Types>(Hasher(), Source::text());
+  static constexpr u64 kTag = kHashed.hash();
+  static constexpr u32 kSize = kHashed.size;
+  static constexpr u64 kRecordHash = hash_text(Source::text().record);
+  static constexpr u64 kLineHash = hash_line(Source::text().file, Source::text().line);
+  static constexpr bool varies = false;
+  static_assert(kSize <= kMaxDescriptorBytes, "dbgbuf: this call's text is over 1 MiB");
+
+  DBGBUF_FN u64 id() const { return kTag; }
+  DBGBUF_FN u32 size() const { return kSize; }
+  DBGBUF_FN u64 record_hash() const { return kRecordHash; }
+  DBGBUF_FN u64 line_hash() const { return kLineHash; }
+
+  // Bytes 8*i to 8*i+7 of the descriptor.
+  DBGBUF_FN u64 word(u32 i) const {
+    static constexpr PackedText<kSize> packed =
+        describe<Types>(PackedText<kSize>(), Source::text());
+    return packed.words[i];
+  }
+};
+
+// Claims a cell for each part of the descriptor and copies the part into it. Every caller that
+// finds the site unpublished does all of this, storing the same bytes in the same cells, so none
+// waits for another and a crash cannot leave packets without their site.
+template <class Site>
+DBGBUF_FN u32 register_site(const Control& control, const Site& site) {
+  constexpr u32 kCellWords = kCellTextBytes / 8;
+  const u32 mask = control.cell_mask(), words = (site.size() + 7) / 8;
+  u32 first = kUnlistedCell;
+  DBGBUF_NO_UNROLL
+  for (u32 part = 0; part * kCellWords < words; part++) {
+    const u64 published = (site.id() + part * kHashFinish) | kKeyPublished;
+    const u64 claimed = published ^ kKeyPublished ^ kKeyClaimed;
+    u32 index = u32(published >> 32) & mask;
+    DBGBUF_NO_UNROLL
+    for (u32 probes = 1;; probes++, index = (index + 1) & mask) {
+      u64 key = load_cached(control.key(index));
+      if (key == 0 || key == claimed) key = claim(control.key(index), claimed);
+      if (key == published) return index;
+      if (key == 0 || key == claimed) break;
+      if (probes == kMaxProbes) return kUnlistedCell;
+    }
+    if (part == 0) first = index;
+    Cell* cell = control.cell(index);
+    store(&cell->id, site.id()), store(&cell->part, part), store(&cell->length, site.size());
+    DBGBUF_NO_UNROLL
+    for (u32 i = 0; i < kCellWords && part * kCellWords + i < words; i++) {
+      store(reinterpret_cast<u64*>(cell->text) + i, site.word(part * kCellWords + i));
+    }
+  }
+  store_last(control.key(first), site.id() | kKeyPublished);
+  return first;
+}
+
+// Returns the site's first cell, or kUnlistedCell if the table is full.
+template <class Site>
+DBGBUF_FN u32 find_site(const Control& control, const Site& site) {
+  const u32 index = u32(site.id() >> 32) & control.cell_mask();
+  if (DBGBUF_UNLIKELY(load_cached(control.key(index)) != (site.id() | kKeyPublished))) {
+    return register_site(control, site);
+  }
+  return index;
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,53 @@
+// Chooses Target: the struct that tells a call where its buffer is, which thread it is, and which
+// lanes share its packet. warp.cuh and host.hpp show what a target must have.
+#pragma once
+
+#include "base.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// Who makes a call. For kKindIndex, block is zero and shape is one.
+struct Identity {
+  u32 kind;
+  u32 block[3], thread[3], shape[3];
+
+  DBGBUF_FN u32 number() const { return thread[0] + shape[0] * (thread[1] + shape[1] * thread[2]); }
+  DBGBUF_FN u64 global(int axis) const { return u64(block[axis]) * shape[axis] + thread[axis]; }
+};
+
+// The lane operations of a target whose packets have one lane.
+struct OneLane {
+  template <u64 site>
+  static DBGBUF_FN u32 gather() {
+    return 1;
+  }
+  static DBGBUF_FN u32 alike(u32, u64) { return 1; }
+  static DBGBUF_FN u32 count(u32) { return 1; }
+  static DBGBUF_FN u32 rank(u32) { return 0; }
+  static DBGBUF_FN u32 from_leader(u32, u32 value) { return value; }
+  static DBGBUF_FN u32 those(u32, bool condition) { return condition; }
+  static DBGBUF_FN u32 sum(u32, u32 value) { return value; }
+  static DBGBUF_FN void join(u32) {}
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf
+
+#ifndef __CUDACC_RTC__
+#include "host.hpp"
+#endif
+
+// A header that defines its own Target for device code, as optix.cuh does, sets this first.
+#if defined(__CUDACC__) && !defined(DBGBUF_DEVICE_TARGET)
+#include "warp.cuh"
+#define DBGBUF_DEVICE_TARGET Warp
+#endif
+
+#ifdef __CUDA_ARCH__
+#define DBGBUF_TARGET ::dbgbuf::detail::DBGBUF_DEVICE_TARGET
+#else
+#define DBGBUF_TARGET ::dbgbuf::detail::Host
+#endif

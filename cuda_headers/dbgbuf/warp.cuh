@@ -1,0 +1,101 @@
+// The target for CUDA kernels: the lanes of a warp that reach a call together share one packet.
+#pragma once
+
+// The address of the bound buffer's control area, or zero. The host finds it by this name. Without
+// -rdc each translation unit is a module with its own copy.
+#ifndef DBGBUF_DISABLE
+extern "C" {
+#if defined(__CUDACC_RDC__)
+inline __constant__ unsigned long long dbgbuf_v1_handle;
+#elif defined(__CUDACC_RTC__)
+__constant__ unsigned long long dbgbuf_v1_handle;
+#else
+static __constant__ unsigned long long dbgbuf_v1_handle;
+#endif
+}
+#endif
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// Every lane in `mask` takes part in the operations that are given one. The leader is its lowest.
+struct Warp {
+  static DBGBUF_DEVICE_FN Config* config() {
+#ifdef DBGBUF_DISABLE
+    return nullptr;
+#else
+    return reinterpret_cast<Config*>(dbgbuf_v1_handle);
+#endif
+  }
+
+  static DBGBUF_DEVICE_FN Identity identity() {
+    return {kKindWarp,
+            {blockIdx.x, blockIdx.y, blockIdx.z},
+            {threadIdx.x, threadIdx.y, threadIdx.z},
+            {blockDim.x, blockDim.y, blockDim.z}};
+  }
+
+  static DBGBUF_DEVICE_FN u64 grid_id() {
+    u64 id;
+    asm("mov.u64 %0, %%gridid;" : "=l"(id));
+    return id;
+  }
+
+  static DBGBUF_DEVICE_FN u64 time() {
+    u64 ns;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+    return ns;
+  }
+
+  // The lanes that are here now. Naming the site keeps the compiler from merging the calls in two
+  // branches, whose lanes must not share a packet.
+  template <u64 site>
+  static DBGBUF_DEVICE_FN u32 gather() {
+    u32 mask;
+    asm volatile("activemask.b32 %0; // %1" : "=r"(mask) : "n"(site));
+    return mask;
+  }
+
+  // The lanes that have the same value as this one.
+  static DBGBUF_DEVICE_FN u32 alike(u32 mask, u64 value) { return __match_any_sync(mask, value); }
+
+  static DBGBUF_DEVICE_FN u32 count(u32 mask) { return u32(__popc(mask)); }
+
+  static DBGBUF_DEVICE_FN u32 rank(u32 mask) {
+    u32 below;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
+    return count(mask & below);
+  }
+
+  static DBGBUF_DEVICE_FN u32 from_leader(u32 mask, u32 value) {
+    return __shfl_sync(mask, value, __ffs(int(mask)) - 1);
+  }
+
+  static DBGBUF_DEVICE_FN u32 those(u32 mask, bool condition) {
+    return __ballot_sync(mask, condition);
+  }
+
+  static DBGBUF_DEVICE_FN u32 sum(u32 mask, u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(mask, value);
+#else
+    if (mask == ~0u) {
+      for (int step = 16; step; step /= 2) value += __shfl_xor_sync(mask, value, step);
+      return value;
+    }
+    u32 total = 0;
+    DBGBUF_NO_UNROLL
+    for (u32 left = mask; left; left &= left - 1) {
+      total += __shfl_sync(mask, value, __ffs(int(left)) - 1);
+    }
+    return total;
+#endif
+  }
+
+  static DBGBUF_DEVICE_FN void join(u32 mask) { __syncwarp(mask); }
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

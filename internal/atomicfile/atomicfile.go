@@ -1,0 +1,90 @@
+// Package atomicfile writes files that appear whole or not at all, so that a failure
+// never destroys an older file.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// File is written beside its path, and takes that path on Commit.
+type File struct {
+	*os.File
+	path      string
+	temporary string // empty once the file is in place
+}
+
+// Create starts a file for path. A link is followed, and an older file's permissions
+// are kept. A device or pipe, which cannot be replaced, is written directly.
+func Create(path string) (*File, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return nil, err
+		}
+		return &File{File: file, path: path}, nil
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".dbgbuf-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+	}
+	f := &File{File: file, path: path, temporary: temporary}
+	if info != nil {
+		if err := file.Chmod(info.Mode().Perm()); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
+	return f, nil
+}
+
+// Commit puts the file in place. It stays open for appending.
+func (f *File) Commit() error {
+	if f.temporary == "" {
+		return nil
+	}
+	// Some file systems report a full disk only when the data is flushed. Windows cannot
+	// rename an open file.
+	if err := errors.Join(f.Sync(), f.File.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", f.path, err)
+	}
+	if err := os.Rename(f.temporary, f.path); err != nil {
+		return err
+	}
+	f.temporary = ""
+	var err error
+	f.File, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+	return err
+}
+
+// Close closes the file, and discards it unless it was committed.
+func (f *File) Close() error {
+	err := f.File.Close()
+	if f.temporary != "" {
+		return os.Remove(f.temporary)
+	}
+	return err
+}
+
+// Write makes the file at path from what write writes.
+func Write(path string, write func(io.Writer) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	if err = write(f); err != nil {
+		err = fmt.Errorf("writing %s: %w", path, err)
+	} else {
+		err = f.Commit()
+	}
+	return errors.Join(err, f.Close())
+}
