@@ -1,0 +1,221 @@
+package hostread
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+)
+
+// The columns that every record has.
+const (
+	columnRecord = iota
+	columnSite
+	columnDevice
+	columnMark
+	columnLaunch
+	columnBlock
+	columnThread = columnBlock + 3
+	columnGlobal = columnThread + 3
+	columnSeq    = columnGlobal + 3
+	columnTime   = columnSeq + 1
+)
+
+var builtInNames = [...]string{
+	"record", "site", "device", "mark", "launch", "block_x", "block_y", "block_z",
+	"thread_x", "thread_y", "thread_z", "global_x", "global_y", "global_z", "seq", "time_ns",
+}
+
+// Column is a column of a table: a field, or a fact that every record has.
+type Column struct {
+	Name string
+	// Type is an enum for record and site, whose names are the text to show.
+	Type record.Type
+	// Field indexes the table's Fields. It is -1 for a built-in column.
+	Field int
+
+	table   *Table
+	builtIn int
+}
+
+// Columns returns record, site, device, mark, launch, block_x/y/z, thread_x/y/z,
+// global_x/y/z, seq and time_ns, and then the fields.
+func (t *Table) Columns() []Column {
+	var columns []Column
+	for i, name := range builtInNames {
+		column := Column{Name: name, Type: record.Type{Kind: record.KindUint32}, Field: -1, table: t, builtIn: i}
+		switch i {
+		case columnRecord:
+			column.Type.Enum = []record.Constant{{Name: t.Name}}
+		case columnSite:
+			for _, site := range t.Sites {
+				if int(site.label) == len(column.Type.Enum) {
+					column.Type.Enum = append(column.Type.Enum, record.Constant{Name: site.name, Bits: uint64(site.label)})
+				}
+			}
+		case columnGlobal, columnGlobal + 1, columnGlobal + 2, columnTime:
+			column.Type.Kind = record.KindInt64
+		}
+		columns = append(columns, column)
+	}
+	for i, field := range t.Fields {
+		columns = append(columns, Column{Name: field.Name, Type: field.Type, Field: i, table: t})
+	}
+	return columns
+}
+
+// Idle reports whether c is a built-in column that the capture does not use: a
+// dimension that is always 0, the device if there is one, or the mark if none was set.
+func (c *Column) Idle() bool {
+	capture := c.table.capture
+	switch launches := capture.launches; {
+	case c.Field >= 0:
+		return false
+	case c.builtIn == columnDevice:
+		return len(launches) == 0 || launches[0].Device == launches[len(launches)-1].Device
+	case c.builtIn == columnMark:
+		return !slices.ContainsFunc(launches, func(l *Launch) bool { return l.Mark != 0 })
+	case c.builtIn >= columnBlock && c.builtIn < columnSeq:
+		return !capture.usedAxes()[c.builtIn-columnBlock]
+	}
+	return false
+}
+
+// axes says which of the block, thread and global columns are in use, once asked.
+type axes struct {
+	once sync.Once
+	used [9]bool
+}
+
+func (c *Capture) usedAxes() [9]bool {
+	c.axes.once.Do(func() {
+		used := &c.axes.used
+		for _, l := range c.launches {
+			for _, p := range c.packets[l.from:l.to] {
+				if p.key&startsGroup == 0 {
+					continue
+				}
+				block, thread := l.place(c.header(p), 0)
+				for axis := range 3 {
+					used[axis] = used[axis] || block[axis] != 0 || axis == 0 && l.Shape[0] != 0
+					used[3+axis] = used[3+axis] || thread[axis] != 0 || l.Shape[axis] > 1 || axis == 0
+					used[6+axis] = used[6+axis] || used[axis] || used[3+axis] || l.offset[axis] != 0
+				}
+			}
+		}
+	})
+	return c.axes.used
+}
+
+// Column returns the scalars of one column, record after record, in the memory of
+// reuse if they fit; see [record.Kind]. It returns none for a column whose type is
+// Variable, which [Record.Load] reads, and zeros for records of another table.
+func (b *Batch) Column(c *Column, reuse []uint64) []uint64 {
+	if c.Type.Variable() {
+		return reuse[:0]
+	}
+	width := c.Type.Scalars()
+	all := slices.Grow(reuse[:0], b.count*width)[:b.count*width]
+	out := all
+	for _, s := range b.spans {
+		n := bits.OnesCount32(s.mask) * width
+		switch site := s.record(0).Site(); {
+		case c.Field < 0:
+			s.builtIn(c.builtIn, site, out[:n])
+		case site.Table == c.table:
+			s.field(&c.table.Fields[c.Field], width, out[:n])
+		default:
+			clear(out[:n])
+		}
+		out = out[n:]
+	}
+	return all
+}
+
+func (s span) field(f *record.Field, width int, out []uint64) {
+	kind := f.Type.Kind.Scalar()
+	size, signed := kind.Size(), kind.Signed()
+	s.runs(func(words []uint32, stride, n int) {
+		for k := range width {
+			offset := f.Offset + k*size
+			column := words[offset/4*stride:][:n]
+			switch {
+			case size == 4 && width == 1 && !signed:
+				for i, dst := 0, out[:n]; i < len(column); i++ {
+					dst[i] = uint64(column[i])
+				}
+			case size == 8:
+				for i, high := range words[(offset/4+1)*stride:][:n] {
+					out[i*width+k] = uint64(column[i]) | uint64(high)<<32
+				}
+			case signed:
+				up, down := (64-8*size-offset%4*8)&63, (64-8*size)&63
+				for i, word := range column {
+					out[i*width+k] = uint64(int64(word) << up >> down)
+				}
+			default:
+				up, down := (64-8*size-offset%4*8)&63, (64-8*size)&63
+				for i, word := range column {
+					out[i*width+k] = uint64(word) << up >> down
+				}
+			}
+		}
+		out = out[n*width:]
+	})
+}
+
+func (s span) builtIn(column int, site *Site, out []uint64) {
+	l := s.launch
+	var value uint64
+	switch {
+	case column == columnSite:
+		value = uint64(site.label)
+	case column == columnDevice:
+		value = uint64(l.Device)
+	case column == columnMark:
+		value = uint64(l.Mark)
+	case column == columnLaunch:
+		value = uint64(l.Index)
+	case column == columnSeq:
+		value = uint64(s.seq)
+	case column == columnTime:
+		value = s.record(0).Time()
+	case column >= columnThread:
+		s.threads((column-columnThread)%3, column >= columnGlobal, out)
+		return
+	case column >= columnBlock:
+		block, _ := l.place(s.record(0).header(), 0)
+		value = uint64(block[column-columnBlock])
+	}
+	for i := range out {
+		out[i] = value
+	}
+}
+
+// threads gives one axis of each record's thread or global index. It steps from lane to
+// lane, since dividing for each would cost more than all the rest.
+func (s span) threads(axis int, global bool, out []uint64) {
+	l, first := s.launch, bits.TrailingZeros32(s.mask)
+	block, thread := l.place(s.record(0).header(), first)
+	var base uint64
+	if global {
+		base = l.global(block, [3]uint32{}, axis)
+	}
+	x, y, z := thread[0], thread[1], thread[2]
+	for left, i := s.mask>>first, 0; left != 0; left >>= 1 {
+		value := x
+		if axis == 1 {
+			value = y
+		} else if axis == 2 {
+			value = z
+		}
+		out[i] = base + uint64(value)
+		i += int(left & 1)
+		if x++; x == l.Shape[0] {
+			if x, y = 0, y+1; y == l.Shape[1] {
+				y, z = 0, z+1
+			}
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package hostread
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Loss says what is missing from a capture. It is the error of a read that succeeded in part.
+type Loss struct {
+	// Records counts the records that were attempted and are not there. For each site,
+	// see [Site.Lost].
+	Records int
+	// Overwritten is the part of Records that made room for later ones under keep-last.
+	Overwritten int
+	// Unlisted is the part of Records whose sites found the site table full.
+	Unlisted int
+	// AtLeast says that exact counts could not be read, so these are lower bounds.
+	AtLeast bool
+	// BytesNeeded is a buffer size that would have been enough. With AtLeast, it is a
+	// guess to try next.
+	BytesNeeded int
+	// Torn counts packets, of up to 32 records each, that were left out because they
+	// were still being written.
+	Torn int
+	// Damage wraps [ErrCorrupted] or [ErrTruncated] if part of the capture is unreadable.
+	// The records in that part are not counted.
+	Damage error
+}
+
+func (l *Loss) Error() string {
+	var parts []string
+	count := func(n int, what string) string {
+		if l.AtLeast {
+			return "at least " + plural(n, "record") + " " + what
+		}
+		return plural(n, "record") + " " + what
+	}
+	advice := fmt.Sprintf("a buffer of %d bytes (%d MiB) would hold them all", l.BytesNeeded, (l.BytesNeeded+1<<20-1)>>20)
+	if l.AtLeast {
+		advice = fmt.Sprintf("try a buffer of %d bytes or more", l.BytesNeeded)
+	}
+	if n := l.Records - l.Overwritten - l.Unlisted; n > 0 {
+		parts = append(parts, count(n, "lost because the buffer was full: "+advice))
+	}
+	if l.Overwritten > 0 {
+		parts = append(parts, count(l.Overwritten, "overwritten by later ones: "+advice))
+	}
+	if l.Unlisted > 0 {
+		parts = append(parts, count(l.Unlisted, "lost because the site table was full: raise the buffer's Sites option (--sites)"))
+	}
+	if l.Torn > 0 {
+		parts = append(parts, plural(l.Torn, "torn packet")+" left out")
+	}
+	if l.Damage != nil {
+		parts = append(parts, l.Damage.Error())
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Unwrap returns Damage.
+func (l *Loss) Unwrap() error { return l.Damage }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,69 @@
+package hostread
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Thread identifies a thread of one launch.
+type Thread struct {
+	Device, Launch int
+	Block, Index   [3]uint32
+}
+
+func (t Thread) String() string {
+	return fmt.Sprintf("launch %d block (%d,%d,%d) thread (%d,%d,%d)",
+		t.Launch, t.Block[0], t.Block[1], t.Block[2], t.Index[0], t.Index[1], t.Index[2])
+}
+
+// Record refers to one record of a capture. It is small and comparable.
+type Record struct {
+	launch *Launch
+	packet uint32
+	lane   uint32
+	seq    uint32
+}
+
+func (r Record) entry() packet        { return r.launch.capture.packets[r.packet] }
+func (r Record) header() *wire.Header { return r.launch.capture.header(r.entry()) }
+
+// Site returns the call that logged the record. Its Table has the record's type.
+func (r Record) Site() *Site { return r.launch.capture.sites[r.entry().site] }
+
+// Launch returns the launch that logged the record.
+func (r Record) Launch() *Launch { return r.launch }
+
+// Thread returns the thread that logged the record.
+func (r Record) Thread() Thread {
+	block, index := r.launch.place(r.header(), int(r.lane))
+	return Thread{r.launch.Device, r.launch.Index, block, index}
+}
+
+// Global returns the thread's index in the whole grid.
+func (r Record) Global() [3]uint64 {
+	block, index := r.launch.place(r.header(), int(r.lane))
+	return [3]uint64{r.launch.global(block, index, 0), r.launch.global(block, index, 1), r.launch.global(block, index, 2)}
+}
+
+// Seq returns the record's place, from 0, among those kept of its thread in its launch.
+func (r Record) Seq() int { return int(r.seq) }
+
+// Time returns the writer's clock in nanoseconds, or 0 where there is none.
+func (r Record) Time() uint64 { return r.launch.time(r.header()) }
+
+// Value returns the value of one of the Fields of the record's table.
+func (r Record) Value(field int) Value {
+	var v Value
+	r.Load(field, &v)
+	return v
+}
+
+// Load is Value into the memory of v.
+func (r Record) Load(field int, v *Value) {
+	p := r.entry()
+	c := r.launch.capture
+	rank := bits.OnesCount32(p.mask & (1<<r.lane - 1))
+	row{c.packetWords(p)[wire.HeaderWords:], bits.OnesCount32(p.mask)}.from(rank).load(c.sites[p.site].layout, field, v)
+}

@@ -1,0 +1,77 @@
+package hostread
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// piece is a packet, or a filler if its mask is 0, placed on a ring's unrolled length.
+type piece struct {
+	packet
+	position uint64
+	size     int
+}
+
+// unwind keeps the packets of a keep-last shard's latest lap, and returns how many gaps
+// lie among them. bad is that count for a ring that has not wrapped.
+//
+// A gap is a packet that was still being written, or one spoilt by a writer so slow
+// that the ring had come round. The second kind leaves a hole in some thread's history,
+// and nothing says whose. So a group with a packet after such a gap loses those before
+// it, and what remains of each thread is unbroken. Other groups keep theirs: they may be
+// all there is of a thread that faulted or is stuck.
+func (s *shardScan) unwind(bad int) (gaps int) {
+	ring := uint64(s.segment.ShardBytes)
+	slices.SortFunc(s.pieces, func(a, b piece) int { return cmp.Compare(a.position, b.position) })
+	head := s.entry.Cursor
+	if n := len(s.pieces); n > 0 {
+		head = max(head, s.pieces[n-1].position+uint64(s.pieces[n-1].size))
+	}
+	s.busiest, s.wrapped = head, head > ring
+	if !s.wrapped {
+		for _, p := range s.pieces {
+			if p.mask != 0 {
+				s.keep(p.packet, p.size)
+			}
+		}
+		return bad
+	}
+
+	type group [len(groupFields)]uint32
+	latest := map[group]int{} // the holes that follow each group's last packet
+	var kept []piece
+	holes, next := 0, head
+	for _, p := range slices.Backward(s.pieces) {
+		if p.position < head-ring {
+			break
+		}
+		if p.position+uint64(p.size) != next {
+			gaps++
+			if next > ring {
+				holes++
+			}
+		}
+		if next = p.position; p.mask == 0 {
+			continue
+		}
+		var g group
+		for i, f := range groupFields {
+			g[i] = s.capture.headerWords(p.packet)[f.word] & f.mask
+		}
+		if _, seen := latest[g]; !seen {
+			latest[g] = holes
+		}
+		if latest[g] == holes {
+			kept = append(kept, p)
+		}
+	}
+	for _, p := range slices.Backward(kept) {
+		s.keep(p.packet, p.size)
+	}
+	if len(kept) == 0 && s.segment.Flags&wire.SegmentSalvaged == 0 {
+		return max(gaps, 1)
+	}
+	return gaps
+}

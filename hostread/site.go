@@ -1,0 +1,139 @@
+package hostread
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Form is the kind of call that a site makes.
+type Form byte
+
+// The forms of call.
+const (
+	FormRecord Form = wire.FormRecord // a generated macro, or a Go writer
+	FormValues Form = wire.FormValues // DBG
+	FormArray  Form = wire.FormArray  // DBG_ARRAY
+	FormCheck  Form = wire.FormCheck  // DBG_CHECK
+	FormPrintf Form = wire.FormPrintf // DBG_PRINTF
+	FormCall   Form = wire.FormCall   // a redirected printf, whose first field is its format
+)
+
+// Site is a place in the source that logs. Treat it as read-only.
+type Site struct {
+	File     string
+	Line     int
+	Function string
+	Form     Form
+	// Format is the format of a DBG_PRINTF, or the condition of a DBG_CHECK.
+	Format string
+	Table  *Table
+	// Records and Lost count the records kept and not kept. Together they are the
+	// records attempted, unless [Loss] says that counts are lower bounds or has Damage.
+	Records, Lost int
+
+	name     string
+	index    uint32
+	label    uint32 // its value in the site column, which sites of one name share
+	schema   record.Schema
+	layout   *record.Layout
+	variable bool
+}
+
+// String returns "file.cu:12", with as many folders as tell the file from others.
+func (s *Site) String() string { return s.name }
+
+// addSites returns a segment's sites by their first cells. A site that is not whole has
+// no packets, since it was never published.
+func (l *loader) addSites(s *segment) map[uint32]*Site {
+	var texts map[uint64]string
+	cells := map[uint32]*Site{}
+	for i := range s.Cells {
+		cell := &s.Cells[i]
+		if cell.Part != 0 || cell.Index == wire.UnlistedCell {
+			continue
+		}
+		site := l.siteByID[cell.ID]
+		if site == nil {
+			if texts == nil {
+				texts = wire.JoinCells(s.Cells)
+			}
+			var err error
+			if site, err = parseSite(texts[cell.ID]); err != nil {
+				continue
+			}
+			site.index = uint32(len(l.sites))
+			l.sites, l.siteByID[cell.ID] = append(l.sites, site), site
+		}
+		cells[uint32(cell.Index)] = site
+	}
+	return cells
+}
+
+func parseSite(text string) (*Site, error) {
+	d, err := wire.ParseDescriptor(text)
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{
+		File: path.Clean(strings.ReplaceAll(d.File, `\`, "/")), Line: d.Line, Function: d.Function,
+		Form: Form(d.Form), Format: d.Format, schema: record.Schema{Name: d.Record, Fields: d.Names, Types: d.Types},
+	}
+	switch site.Form {
+	case FormRecord:
+		site.layout, err = site.schema.Layout()
+	case FormValues, FormArray, FormCheck, FormPrintf, FormCall:
+		if site.layout, err = (record.Schema{Types: d.Types}).Layout(); err == nil {
+			err = site.nameFields(d.Names)
+		}
+	default:
+		err = fmt.Errorf("unknown form %q", d.Form)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if site.layout.Words > wire.MaxRecordWords {
+		return nil, fmt.Errorf("a record of %d words", site.layout.Words)
+	}
+	for i := range site.layout.Fields {
+		site.variable = site.variable || site.layout.Fields[i].Type.Variable()
+	}
+	return site, nil
+}
+
+// holds reports whether each record of a packet has the size that its site says.
+func (s *Site) holds(payload []uint32, lanes int) bool {
+	words := len(payload) / lanes
+	if !s.variable || words < s.layout.Words {
+		return words == s.layout.Words
+	}
+	for rank := range lanes {
+		r, end := row{payload[rank:], lanes}, s.layout.Words
+		for i := range s.layout.Fields {
+			end += r.tailWords(&s.layout.Fields[i])
+		}
+		if end != words {
+			return false
+		}
+	}
+	return true
+}
+
+// mostWords returns the size of the site's largest possible record.
+func (s *Site) mostWords() int {
+	words := s.layout.Words
+	for i, field := range s.layout.Fields {
+		switch {
+		case s.Form == FormCall && i == 0:
+			words += wire.MaxFormatBytes / 4
+		case field.Type.Kind == record.KindString:
+			words += wire.MaxStringBytes / 4
+		case field.Type.Variable():
+			words += wire.MaxArrayBytes / 4
+		}
+	}
+	return min(words, wire.MaxRecordWords)
+}

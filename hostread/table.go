@@ -1,0 +1,164 @@
+package hostread
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+)
+
+// Table is the records of one type. Treat it as read-only.
+type Table struct {
+	// Name is the record's name, or "file.cu:12" for a site without a schema. If that
+	// stands for several sets of types, later ones end in "#2", "#3" and so on.
+	Name string
+	// Fields are the record's own fields, under their names as columns.
+	Fields []record.Field
+	Sites  []*Site
+	// Records and Lost are the sums over Sites.
+	Records, Lost int
+
+	capture *Capture
+	layout  *record.Layout
+}
+
+// Tables returns the record types that were logged or lost: those with a schema by
+// name, then the others by file and line.
+func (c *Capture) Tables() []*Table { return c.tables }
+
+// Table returns the table of the given name, or an error that lists the names.
+func (c *Capture) Table(name string) (*Table, error) {
+	names := make([]string, len(c.tables))
+	for i, t := range c.tables {
+		if t.Name == name {
+			return t, nil
+		}
+		names[i] = t.Name
+	}
+	const listed = 20
+	if len(names) > listed {
+		names = append(names[:listed], "...")
+	}
+	return nil, fmt.Errorf("no record %q: the capture has %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// Sites returns the call sites that logged or lost records, table by table.
+func (c *Capture) Sites() []*Site {
+	var sites []*Site
+	for _, t := range c.tables {
+		sites = append(sites, t.Sites...)
+	}
+	return sites
+}
+
+// makeTables groups and names the sites, in an order that does not depend on which
+// registered first.
+func (c *Capture) makeTables() {
+	sites := slices.DeleteFunc(slices.Clone(c.sites), func(s *Site) bool { return s.Records+s.Lost == 0 })
+	nameSites(sites)
+	type identity struct {
+		name   string
+		form   Form
+		format string
+		schema record.Schema
+	}
+	identify := func(s *Site) identity {
+		if s.Form == FormRecord {
+			return identity{name: s.schema.Name, schema: s.schema}
+		}
+		return identity{s.name, s.Form, s.Format, s.schema}
+	}
+	slices.SortFunc(sites, compareSites)
+	tables, taken := map[identity]*Table{}, map[string]int{}
+	for _, s := range sites {
+		id := identify(s)
+		if tables[id] == nil {
+			name := id.name
+			if taken[id.name]++; taken[id.name] > 1 {
+				name = fmt.Sprintf("%s#%d", name, taken[id.name])
+			}
+			tables[id] = &Table{Name: name, Fields: columnFields(s.layout.Fields), capture: c, layout: s.layout}
+			c.tables = append(c.tables, tables[id])
+		}
+		s.Table = tables[id]
+		if n := len(s.Table.Sites); n > 0 {
+			previous := s.Table.Sites[n-1]
+			if s.label = previous.label; s.name != previous.name {
+				s.label++
+			}
+		}
+		s.Table.Sites = append(s.Table.Sites, s)
+		s.Table.Records += s.Records
+		s.Table.Lost += s.Lost
+	}
+}
+
+func compareSites(a, b *Site) int {
+	unnamed := func(s *Site) int {
+		if s.Form == FormRecord {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(
+		unnamed(a)-unnamed(b), cmp.Compare(a.schema.Name, b.schema.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.schema.Fields, b.schema.Fields), cmp.Compare(a.schema.Types, b.schema.Types),
+		cmp.Compare(a.Format, b.Format), cmp.Compare(a.Form, b.Form), cmp.Compare(a.Function, b.Function),
+	)
+}
+
+// nameSites names each site by the shortest end of its path that no other file shares.
+func nameSites(sites []*Site) {
+	// A deeper difference than this shows the whole path, which keeps the work linear.
+	const maxFolders = 16
+	ends := func(file string) []string {
+		var list []string
+		for at := len(file); at > 0 && len(list) < maxFolders; {
+			at = strings.LastIndexByte(file[:at], '/')
+			list = append(list, file[at+1:])
+		}
+		return list
+	}
+	files, sharing := map[string]bool{}, map[string]int{}
+	for _, s := range sites {
+		if !files[s.File] {
+			files[s.File] = true
+			for _, end := range ends(s.File) {
+				sharing[end]++
+			}
+		}
+	}
+	for _, s := range sites {
+		short := s.File
+		if i := slices.IndexFunc(ends(s.File), func(end string) bool { return sharing[end] == 1 }); i >= 0 {
+			short = ends(s.File)[i]
+		}
+		s.name = fmt.Sprintf("%s:%d", path.Clean(short), s.Line)
+	}
+}
+
+// columnFields renames fields that collide. One with a built-in column's name gets a
+// trailing underscore, and a repeated one "#2", "#3" and so on.
+func columnFields(fields []record.Field) []record.Field {
+	fields = slices.Clone(fields)
+	typed, seen := map[string]bool{}, map[string]int{}
+	for _, field := range fields {
+		typed[field.Name] = true
+	}
+	for i := range fields {
+		name := fields[i].Name
+		if slices.Contains(builtInNames[:], name) {
+			for name += "_"; typed[name]; {
+				name += "_"
+			}
+		}
+		if seen[name]++; seen[name] > 1 {
+			name = fmt.Sprintf("%s#%d", name, seen[name])
+		}
+		fields[i].Name = name
+	}
+	return fields
+}

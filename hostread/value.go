@@ -1,0 +1,138 @@
+package hostread
+
+import (
+	"strconv"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Value is one field of one record.
+type Value struct {
+	Type *record.Type
+	// Bits are the scalars, in row-major order; see [record.Kind]. A string has none.
+	Bits []uint64
+	// Dims are an array's extents: the type's, or those given at run time.
+	Dims []int
+	// Text is a string's bytes, which need not be UTF-8.
+	Text []byte
+	// Cut says that a string or an array went on past what is kept.
+	Cut bool
+	// Null says that a string or an array was a null pointer.
+	Null bool
+}
+
+// String returns the text that Append gives.
+func (v Value) String() string { return string(v.Append(nil)) }
+
+// Append appends v as text: an array as [[1 2] [3 4]], a string quoted, and "..." where
+// either is cut.
+func (v *Value) Append(dst []byte) []byte {
+	switch {
+	case v.Null:
+		return append(dst, "(null)"...)
+	case v.Type.Kind == record.KindString:
+		if dst = strconv.AppendQuote(dst, string(v.Text)); v.Cut {
+			dst = append(dst, "..."...)
+		}
+		return dst
+	case len(v.Dims) > 0 && len(v.Bits) == 0 && !v.Cut:
+		return append(dst, "[]"...)
+	}
+	dst, _, _ = v.appendFrom(dst, v.Bits, v.Dims)
+	return dst
+}
+
+// appendFrom appends an array of the given extents, and returns the scalars left and
+// whether they were enough.
+func (v *Value) appendFrom(dst []byte, scalars []uint64, dims []int) ([]byte, []uint64, bool) {
+	if len(scalars) == 0 {
+		return append(dst, "..."...), nil, false
+	}
+	if len(dims) == 0 {
+		return v.Type.AppendElement(dst, scalars), scalars[v.Type.Kind.Size()/v.Type.Kind.Scalar().Size():], true
+	}
+	dst = append(dst, '[')
+	whole := true
+	for i := 0; i < dims[0] && whole; i++ {
+		if i > 0 {
+			dst = append(dst, ' ')
+		}
+		dst, scalars, whole = v.appendFrom(dst, scalars, dims[1:])
+	}
+	return append(dst, ']'), scalars, whole
+}
+
+// row is one record's words inside a packet.
+type row struct {
+	words  []uint32
+	stride int
+}
+
+func (r row) from(rank int) row { return row{r.words[rank:], r.stride} }
+func (r row) word(i int) uint32 { return r.words[i*r.stride] }
+
+// scalar returns the scalar at a byte offset, extended to 64 bits.
+func (r row) scalar(kind record.Kind, offset int) uint64 {
+	bits := uint64(r.word(offset / 4))
+	if kind.Size() == 8 {
+		return bits | uint64(r.word(offset/4+1))<<32
+	}
+	return extend(kind, bits>>(offset%4*8))
+}
+
+// extend cuts bits down to a scalar of kind, and extends that to 64 bits.
+func extend(kind record.Kind, bits uint64) uint64 {
+	shift := 64 - 8*kind.Size()
+	if kind.Signed() {
+		return uint64(int64(bits<<shift) >> shift)
+	}
+	return bits << shift >> shift
+}
+
+const countBits = wire.CountNull - 1
+
+// counted returns the word of a variable field that counts its bytes or elements.
+func (r row) counted(f *record.Field) uint32 { return r.word(f.Offset/4 + len(f.Type.Dims)) }
+
+// tailWords returns the words that a field has after the fixed part.
+func (r row) tailWords(f *record.Field) int {
+	if !f.Type.Variable() {
+		return 0
+	}
+	size := int(r.counted(f) & countBits)
+	if f.Type.Kind != record.KindString {
+		size *= f.Type.Kind.Size()
+	}
+	return (size + 3) / 4
+}
+
+func (r row) load(layout *record.Layout, field int, v *Value) {
+	f := &layout.Fields[field]
+	*v = Value{Type: &f.Type, Bits: v.Bits[:0], Dims: v.Dims[:0], Text: v.Text[:0]}
+	kind, offset := f.Type.Kind.Scalar(), f.Offset
+	var scalars int
+	if f.Type.Variable() {
+		offset = 4 * layout.Words
+		for i := range field {
+			offset += 4 * r.tailWords(&layout.Fields[i])
+		}
+		count := r.counted(f)
+		v.Cut, v.Null = count&wire.CountCut != 0, count&wire.CountNull != 0
+		if kind == record.KindString {
+			for i := range int(count & countBits) {
+				v.Text = append(v.Text, byte(r.word((offset+i)/4)>>(i%4*8)))
+			}
+			return
+		}
+		for i := range f.Type.Dims {
+			v.Dims = append(v.Dims, int(r.word(f.Offset/4+i)))
+		}
+		scalars = int(count&countBits) * f.Type.Kind.Size() / kind.Size()
+	} else {
+		v.Dims, scalars = append(v.Dims, f.Type.Dims...), f.Type.Scalars()
+	}
+	for i := range scalars {
+		v.Bits = append(v.Bits, r.scalar(kind, offset+i*kind.Size()))
+	}
+}
