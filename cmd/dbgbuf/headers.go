@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	cudaheaders "github.com/dbgbuf/dbgbuf/cuda_headers"
+)
+
+func init() { commands = append(commands, headersCommand) }
+
+func headersCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "headers DIR",
+		Short:   "Write the C++ headers, for a compiler's -I DIR",
+		Example: "  dbgbuf headers include\n  nvcc -I include kernel.cu",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(_ *cobra.Command, args []string) error { return cudaheaders.Write(args[0]) },
+	}
+}

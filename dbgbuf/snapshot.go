@@ -1,0 +1,110 @@
+package dbgbuf
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/internal/snapshot"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Snapshot copies the buffer's used bytes back as a capture, into the memory of reuse if
+// they fit. hostread.Read calls it.
+//
+// After a kernel has faulted, a buffer placed OnHost still gives every record whose call
+// had completed, and the capture says how the kernel ended. One OnDevice gives an error.
+func (b *Buffer) Snapshot(reuse []byte) (data []byte, err error) {
+	err = b.locked("reading", func() error {
+		data, err = b.snapshot(reuse, wire.SegmentHeader{})
+		return err
+	})
+	return data, err
+}
+
+// snapshot takes the segment's flags and part number from file.
+func (b *Buffer) snapshot(reuse []byte, file wire.SegmentHeader) ([]byte, error) {
+	if err := b.memory.Wait(); err != nil {
+		if b.memory.Mapped() == nil {
+			return nil, fmt.Errorf("%w; device memory cannot be read after a kernel fails, so create the buffer with dbgbuf.OnHost", err)
+		}
+		return b.salvage(reuse, file, "a kernel failed: "+err.Error()), nil
+	}
+	s, err := b.survey()
+	if err != nil {
+		return nil, err
+	}
+	b.describe(&s.Segment, file)
+	data, body := s.Head(reuse)
+	if cap(reuse) >= len(data) && b.pinned != &data[0] && b.memory.Mapped() == nil {
+		// Pinning costs more than one copy gains, so it waits for memory that comes back.
+		b.unpin()
+		b.pinned, b.unpin = &data[0], b.memory.Pin(data[:cap(data)])
+	}
+	return data, b.readData(body, s.Spans)
+}
+
+// survey finds what is in use, once the kernels have finished.
+func (b *Buffer) survey() (*snapshot.Snapshot, error) {
+	if err := b.memory.Read(b.control, []Span{{Size: len(b.control)}}); err != nil {
+		return nil, err
+	}
+	return snapshot.Settled(&b.config, b.control, b.readData)
+}
+
+func (b *Buffer) readData(dst []byte, spans []Span) error {
+	if data := b.memory.Mapped(); data != nil {
+		snapshot.Gather(dst, data, spans)
+		return nil
+	}
+	spans = slices.Clone(spans)
+	for i := range spans {
+		spans[i].Offset += b.geometry.ControlBytes()
+	}
+	return b.memory.Read(dst, spans)
+}
+
+func (b *Buffer) salvage(reuse []byte, file wire.SegmentHeader, ending string) []byte {
+	return snapshot.Salvaged(&b.config, b.memory.Mapped(), reuse, func(s *wire.Segment) {
+		b.describe(s, file)
+		s.Notes = append(s.Notes, wire.Note{Key: wire.NoteEnding, Value: ending})
+	})
+}
+
+func (b *Buffer) describe(s *wire.Segment, file wire.SegmentHeader) {
+	bound := "the buffer was never bound to a module: call Bind before launching"
+	if n := len(b.bound); n > 0 {
+		bound = fmt.Sprintf("the buffer was bound to %d module(s), and none has logged since it was created or reset: "+
+			"check that the launch succeeded, that its module is one of these, and that it reaches a call", n)
+	}
+	s.Flags, s.Part, s.Device = s.Flags|file.Flags, file.Part, uint32(b.device)
+	s.Notes = slices.Concat(b.notes, b.selections)
+	if len(s.Shards) == 0 {
+		s.Notes = append(s.Notes, wire.Note{Key: wire.NoteBound, Value: bound})
+	}
+}
+
+// Live is a Buffer read without waiting for its kernels.
+type Live struct{ buffer *Buffer }
+
+// Peek returns a source for hostread.Read that does not wait, so that it works while a
+// kernel runs or hangs. The buffer must be placed OnHost. Packets that are being written
+// are left out and counted, and loss counts are lower bounds.
+func (b *Buffer) Peek() Live { return Live{b} }
+
+// Snapshot is like [Buffer.Snapshot].
+func (l Live) Snapshot(reuse []byte) ([]byte, error) {
+	b := l.buffer
+	b.state.RLock()
+	defer b.state.RUnlock()
+	if b.memory == nil {
+		return nil, ErrClosed
+	}
+	if b.memory.Mapped() == nil {
+		return nil, errors.New("dbgbuf: only a buffer created with dbgbuf.OnHost can be read while its kernels run")
+	}
+	return b.salvage(reuse, wire.SegmentHeader{}, "read without waiting: kernels may still have been running"), nil
+}
+
+// Save is like [Buffer.Save].
+func (l Live) Save(path string) error { return save(path, l.Snapshot) }

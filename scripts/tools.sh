@@ -1,0 +1,20 @@
+# Source this to put the compilers, linters and independent readers that the full test
+# suite uses on PATH. What is missing is installed from conda-forge, with micromamba.
+
+tools=${DBGBUF_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dbgbuf-tools}
+
+install_tools() {
+  local prefix=$tools/$1
+  shift
+  [ "$(cat "$prefix/.installed" 2>/dev/null)" = "$*" ] && return
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" &&
+    echo "$*" >"$prefix/.installed"
+}
+
+cuda=(cuda-nvcc cuda-cudart-dev cuda-driver-dev cuda-nvrtc-dev cuda-cuobjdump cuda-nvdisasm cuda-cccl)
+install_tools cuda12 cuda-version=12.6 "${cuda[@]}"
+install_tools cuda13 cuda-version=13.0 "${cuda[@]}"
+install_tools other golangci-lint clang-format=22 cmake python=3.12 msgpack-python numpy duckdb-cli pocl
+
+export DBGBUF_TOOLKITS=$tools/cuda12:$tools/cuda13
+export PATH=$tools/other/bin:$PATH
