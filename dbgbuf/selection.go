@@ -70,6 +70,9 @@ func (s Selection) encode() (wire.Selection, error) {
 	if len(s.Sites) > wire.MaxSelectedSites {
 		return w, fmt.Errorf("%d sites, where at most %d can be selected", len(s.Sites), wire.MaxSelectedSites)
 	}
+	if s.Every > wire.MaxEvery {
+		return w, fmt.Errorf("one thread in %d, where the most is one in %d", s.Every, wire.MaxEvery)
+	}
 	for i, site := range s.Sites {
 		if site == "" || strings.ContainsAny(site, ".\x00") && !strings.Contains(site, ":") {
 			return w, fmt.Errorf("site %q is neither a record's name nor file:line", site)

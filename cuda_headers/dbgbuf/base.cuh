@@ -93,20 +93,30 @@ DBGBUF_FN To bit_cast(const From& from) {
   return to;
 }
 
+// Hides where a value comes from. The compiler then cannot work on it ahead of a rare path, and
+// hold the result in registers that every call would pay for.
+DBGBUF_FN u32 opaque(u32 value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 struct Division {
-  u64 quotient;
+  u32 quotient;  // its low half
   u32 remainder;
 };
 
-// Divides by way of inverse = (2^64 - 1) / divisor, since the GPU's 64-bit division is a call.
+// Divides by way of inverse = (2^64 - 1) / divisor, since the GPU's 64-bit division is a call. The
+// divisor is at most 2^31.
 DBGBUF_FN Division divide(u64 value, u32 divisor, [[maybe_unused]] u64 inverse) {
 #ifdef __CUDA_ARCH__
-  u64 quotient = __umul64hi(value, inverse);
-  quotient += value - quotient * divisor >= divisor;
+  u32 quotient = u32(__umul64hi(value, inverse));
+  quotient += u32(value) - quotient * divisor >= divisor;
 #else
-  const u64 quotient = value / divisor;
+  const u32 quotient = u32(value / divisor);
 #endif
-  return {quotient, u32(value - quotient * divisor)};
+  return {quotient, u32(value) - quotient * divisor};
 }
 
 }  // namespace detail

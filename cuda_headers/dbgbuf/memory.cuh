@@ -15,25 +15,33 @@ struct Quad {
   u32 x, y, z, w;
 };
 
-// Reads a value that does not change while a kernel runs.
+// Reads a value that does not change while a kernel runs. It is read again for each use: a cache
+// hit is cheaper than a register, which the kernel around the call would have to give up.
 template <class T>
 DBGBUF_FN T load_setting(const T* from) {
 #ifdef __CUDA_ARCH__
-  return __ldg(from);
+  T value;
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("ld.global.nc.b32 %0, [%1];" : "=r"(value) : "l"(from));
+  } else {
+    asm volatile("ld.global.nc.b64 %0, [%1];" : "=l"(value) : "l"(from));
+  }
+  return value;
 #else
   return *from;
 #endif
 }
 
 DBGBUF_FN Quad load_settings(const void* from) {
-#ifdef __CUDA_ARCH__
-  const uint4 q = __ldg(static_cast<const uint4*>(from));
-  return {q.x, q.y, q.z, q.w};
-#else
   Quad q;
+#ifdef __CUDA_ARCH__
+  asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(q.x), "=r"(q.y), "=r"(q.z), "=r"(q.w)
+               : "l"(from));
+#else
   __builtin_memcpy(&q, from, sizeof q);
-  return q;
 #endif
+  return q;
 }
 
 // Reads a value that others change. The result may be out of date: it comes from the nearest cache.
@@ -123,37 +131,35 @@ DBGBUF_FN u64 claim(u64* to, u64 value) {
   return old;
 }
 
-// A buffer's control area, with the settings that every call needs already loaded.
+// A buffer's control area.
 struct Control {
-  char* base;
-  char* shards;
-  u32 shard_bytes, shard_mask, salt, flags;
+  Config* config;
 
-  DBGBUF_FN void load(Config* config) {
-    base = reinterpret_cast<char*>(config);
-    const Quad first = load_settings(base), second = load_settings(&config->salt);
-    shards = reinterpret_cast<char*>(u64(first.y) << 32 | first.x);
-    shard_bytes = first.z, shard_mask = first.w, salt = second.x, flags = second.y;
-  }
-
-  DBGBUF_FN Config* config() const { return reinterpret_cast<Config*>(base); }
+  DBGBUF_FN u32 flags() const { return load_setting(&config->flags); }
+  DBGBUF_FN u32 shard_bytes() const { return load_setting(&config->shard_bytes); }
+  DBGBUF_FN u32 shard_mask() const { return load_setting(&config->shard_mask); }
   DBGBUF_FN Selection* selection() const { return at<Selection>(kSelectionOffset); }
   DBGBUF_FN Cursor* cursor(u32 i) const { return at<Cursor>(kCursorsOffset + i * kCursorStride); }
-  DBGBUF_FN u32 cell_mask() const { return load_setting(&config()->cell_mask); }
+  DBGBUF_FN u32 cell_mask() const { return load_setting(&config->cell_mask); }
   DBGBUF_FN u64* key(u32 cell) const { return table<u64>(0, cell); }
   DBGBUF_FN u64* lost(u32 cell) const { return table<u64>(8, cell); }
   DBGBUF_FN u64* written(u32 cell) const { return table<u64>(16, cell); }
   DBGBUF_FN u32* admitted(u32 cell) const { return table<u32>(24, cell); }
   DBGBUF_FN u32* spared(u32 cell) const { return table<u32>(28, cell); }
 
+  // The packet at a distance from the first shard, in units of kAlign.
+  DBGBUF_FN u32* packet(u32 position) const {
+    return reinterpret_cast<u32*>(load_setting(&config->shards) + u64(position) * kAlign);
+  }
+
   DBGBUF_FN Cell* cell(u32 i) const {
-    return reinterpret_cast<Cell*>(load_setting(&config()->cells)) + i;
+    return reinterpret_cast<Cell*>(load_setting(&config->cells)) + i;
   }
 
  private:
   template <class T>
   DBGBUF_FN T* at(u32 offset) const {
-    return reinterpret_cast<T*>(base + offset);
+    return reinterpret_cast<T*>(reinterpret_cast<char*>(config) + offset);
   }
 
   // An entry of the array that follows `before` bytes of other arrays per cell.

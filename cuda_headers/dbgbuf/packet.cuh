@@ -20,10 +20,10 @@ class Packet {
   // ask for different sizes.
   template <bool sizes_vary = false, class Site>
   DBGBUF_FN bool open(const Site& site, u32 words, const Keys& keys = Keys()) {
-    Config* config = Target::config();
-    if (!config) return false;
-    control_.load(config);
-    const bool selecting = DBGBUF_UNLIKELY(control_.flags & kFlagSelecting);
+    control_.config = Target::config();
+    if (!control_.config) return false;
+    const u32 flags = control_.flags();
+    const bool selecting = DBGBUF_UNLIKELY(flags & kFlagSelecting);
     if (selecting && !selected<Target>(control_, site, keys)) return false;
 
     mask_ = Target::template gather<Site::kTag>();
@@ -31,15 +31,12 @@ class Packet {
     if constexpr (sizes_vary) mask_ = Target::alike(mask_, words);
     words_ = words, rank_ = Target::rank(mask_), lanes_ = Target::count(mask_);
 
-    constexpr u32 kNowhere = ~0u;
     u32 position = kNowhere;
     if (rank_ == 0) {
       cell_ = find_site(control_, site);
       if (selecting) lanes_ = admit(control_, cell_, lanes_);
       const u32 bytes = (kHeaderBytes + 4 * words * lanes_ + kAlign - 1) & ~(kAlign - 1);
-      if (lanes_ && reserve(control_, home(), cell_, bytes, lanes_, room_)) {
-        position = room_.position(control_);
-      }
+      if (lanes_) position = reserve(control_, flags, home(), cell_, bytes, lanes_, room_);
     }
     position = Target::from_leader(mask_, position);
     if (position == kNowhere) return false;
@@ -48,7 +45,7 @@ class Packet {
       mask_ = Target::those(mask_, rank_ < lanes_);
       if (rank_ >= lanes_) return false;
     }
-    header_ = address(control_, position);
+    header_ = control_.packet(position);
     next_ = header_ + kHeaderWords + rank_;
     sum_.add(rank_ + 1);
     return true;
@@ -90,7 +87,7 @@ class Packet {
     const Identity me = Target::identity();
     const u32* at = me.kind == kKindIndex ? me.thread : me.block;
     const u32 warp = me.kind == kKindIndex ? 0 : me.number() / 32;
-    return (at[0] * 33 + at[1] * 101 + at[2] * 59 + warp) & control_.shard_mask;
+    return at[0] * 33 + at[1] * 101 + at[2] * 59 + warp;
   }
 
   DBGBUF_FN void put_word(u32 word) {
@@ -104,13 +101,13 @@ class Packet {
     const u32* at = me.kind == kKindIndex ? me.thread : me.block;
     const u32 first = me.kind == kKindIndex ? 0 : me.number() & (me.kind == kKindWarp ? ~31u : ~0u);
     const u64 grid_id = Target::grid_id(), time = Target::time();
-    const Quad settings = load_settings(&control_.config()->salt);
+    const Quad settings = load_settings(&control_.config->salt);
     const Quad place{at[0], at[1], at[2], mask_};
     const Quad shape{me.shape[0] | me.shape[1] << 16, first | me.shape[2] << 16, settings.z,
                      settings.w};
     const Quad launch{u32(grid_id), u32(grid_id >> 32), u32(time), u32(time >> 32)};
     const u32 tag = me.kind << kKindShift | cell_;
-    Checksum sum = room_.begin_checksum(control_, tag, words_);
+    Checksum sum = room_.begin_checksum(settings.x, tag, words_);
     sum.add(place), sum.add(shape), sum.add(launch), sum.add(payload);
     store(header_ + 4, place), store(header_ + 8, shape), store(header_ + 12, launch);
     store(header_, Quad{sum.finish(), tag, words_, room_.lap});

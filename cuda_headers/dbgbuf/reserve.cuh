@@ -15,95 +15,96 @@ namespace detail {
 struct Room {
   u32 shard, offset, lap;
 
-  // The distance from the first shard, in units of kAlign.
-  DBGBUF_FN u32 position(const Control& control) const {
-    return shard * (control.shard_bytes / kAlign) + offset / kAlign;
+  DBGBUF_FN u32 position(u32 shard_bytes) const {
+    return shard * (shard_bytes / kAlign) + offset / kAlign;
   }
 
   // The checksum of a header's first four words, the checksum itself aside.
-  DBGBUF_FN Checksum begin_checksum(const Control& control, u32 tag, u32 words) const {
+  DBGBUF_FN Checksum begin_checksum(u32 salt, u32 tag, u32 words) const {
     Checksum sum;
-    sum.add(control.salt + shard), sum.add(offset), sum.add(tag), sum.add(words), sum.add(lap);
+    sum.add(salt + shard), sum.add(offset), sum.add(tag), sum.add(words), sum.add(lap);
     return sum;
   }
 };
 
-DBGBUF_FN u32* address(const Control& control, u32 position) {
-  return reinterpret_cast<u32*>(control.shards + u64(position) * kAlign);
-}
-
-// Says whether a reservation fits its shard. One that crosses the end is marked as filler, so that
-// a reader can tell it from a torn packet.
-DBGBUF_FN bool fits(const Control& control, Room room, u32 bytes, u32 shard_bytes) {
-  if (bytes <= shard_bytes - room.offset) return true;
+// Marks a reservation that crosses its shard's end, so that a reader can tell it from a torn
+// packet.
+DBGBUF_FN void write_filler(Control control, Room room, u32 bytes) {
   constexpr u32 tag = kKindFiller << kKindShift;
-  const u32 checksum = room.begin_checksum(control, tag, bytes).finish();
-  store(address(control, room.position(control)), Quad{checksum, tag, bytes, room.lap});
-  return false;
+  const u32 sum = room.begin_checksum(load_setting(&control.config->salt), tag, bytes).finish();
+  store(control.packet(room.position(control.shard_bytes())), Quad{sum, tag, bytes, room.lap});
 }
 
-// Keep-first, once the home shard has answered `at` and that did not fit: moves on through the
-// other shards, and last to the spare one, which takes one packet of each site.
-DBGBUF_FN bool reserve_elsewhere(const Control& control, u32 cell, u32 bytes, u64 at, Room& room) {
-  const u32 home = room.shard, shards = control.shard_mask + 1;
-  u32 limit = control.shard_bytes;
-  DBGBUF_NO_UNROLL
-  for (;;) {
-    room.offset = u32(at);
-    if (at < limit && fits(control, room, bytes, limit)) return true;
-    if (room.lap++ == shards) return false;
-    // Any value stored here is true, so callers may race.
-    u32* hop = &control.cursor(home)->hop;
-    const u32 known = load_fresh(hop);
-    if (known < room.lap) store(hop, room.lap);
-    if (known > room.lap) room.lap = known;
-    u32 cursor = room.shard = (home + room.lap) & control.shard_mask;
-    if (room.lap == shards) {
-      if (load_fresh(control.spared(cell)) || fetch_add(control.spared(cell), 1)) return false;
-      cursor = kSpareCursor, room.shard = shards;
-      limit = load_setting(&control.config()->spare_bytes);
-    }
-    at = fetch_add(&control.cursor(cursor)->next, u64(bytes));
-  }
+// Keep-first: moves on to the next shard that may have room, and last to the spare one, which takes
+// one packet of each site.
+DBGBUF_FN bool move_on(Control control, u32 cell, Room& room) {
+  const u32 mask = control.shard_mask(), home = (room.shard - room.lap) & mask;
+  if (room.lap++ > mask) return false;
+  // Any value stored here is true, so callers may race.
+  u32* hop = &control.cursor(home)->hop;
+  const u32 known = load_fresh(hop);
+  if (known < room.lap) store(hop, room.lap);
+  if (known > room.lap) room.lap = known;
+  room.shard = room.lap > mask ? room.lap : (home + room.lap) & mask;
+  if (room.lap <= mask) return true;
+  u32* spared = control.spared(cell);
+  return !load_fresh(spared) && !fetch_add(spared, 1);
 }
 
-// Keep-last: wraps inside the home shard. A reservation that crosses the end is tried again.
-DBGBUF_FN bool reserve_in_ring(const Control& control, u32 cell, u32 bytes, u32 lanes, Room& room) {
-  constexpr u32 kTries = 32, kMirrorEvery = 1024;
-  if (bytes > control.shard_bytes / 2) return false;
+// Goes on from the home cursor's answer `at`, in a ring or where that did not fit.
+DBGBUF_FN bool search(Control control, u32 cell, u32 bytes, u64 at, Room& room) {
+  // A ring tries again after crossing its end, which only a whole lap by others can make it repeat.
+  constexpr u32 kRingTries = 32;
+  u32 limit = control.shard_bytes();
   DBGBUF_NO_UNROLL
   for (u32 tries = 1;; tries++) {
-    const Division at = divide(fetch_add(&control.cursor(room.shard)->next, u64(bytes)),
-                               control.shard_bytes, load_setting(&control.config()->ring_inverse));
-    room.lap = u32(at.quotient), room.offset = at.remainder;
-    if (fits(control, room, bytes, control.shard_bytes)) break;
-    if (tries == kTries) return false;
+    const bool ring = control.flags() & kFlagKeepLast;
+    if (ring) {
+      const Division d = divide(at, limit, load_setting(&control.config->ring_inverse));
+      room.lap = u32(d.quotient), at = d.remainder;
+    }
+    room.offset = u32(at);
+    if (at + bytes <= limit) return true;
+    if (at < limit) write_filler(control, room, opaque(bytes));
+    if (ring ? tries == kRingTries : !move_on(control, opaque(cell), room)) return false;
+    const bool spare = room.shard > control.shard_mask();
+    if (spare) limit = load_setting(&control.config->spare_bytes);
+    at = fetch_add(&control.cursor(spare ? kSpareCursor : room.shard)->next, u64(bytes));
   }
-  const u64 written = fetch_add(control.written(cell), u64(lanes)) + lanes;
-  if (control.flags & kFlagMirror && written % kMirrorEvery < lanes) {
-    store(&control.cell(cell)->written, written);
-  }
-  return true;
 }
 
-DBGBUF_FN bool reserve(const Control& control, u32 home, u32 cell, u32 bytes, u32 lanes,
-                       Room& room) {
-  room = {home, 0, 0};
-  if (!DBGBUF_UNLIKELY(cell == kUnlistedCell)) {
-    if (DBGBUF_UNLIKELY(control.flags & kFlagKeepLast)) {
-      if (reserve_in_ring(control, cell, bytes, lanes, room)) return true;
-    } else {
-      const u64 at = fetch_add(&control.cursor(home)->next, u64(bytes));
-      room.offset = u32(at);
-      if (!DBGBUF_UNLIKELY(at + bytes > control.shard_bytes)) return true;
-      if (reserve_elsewhere(control, cell, bytes, at, room)) return true;
-    }
+// Counts records that were lost, or else written to a ring, whose reader then knows how many were
+// overwritten.
+DBGBUF_FN void count(Control control, u32 cell, u32 lanes, bool lost) {
+  constexpr u32 kMirrorEvery = 1024;
+  const u64 total =
+      fetch_add(lost ? control.lost(cell) : control.written(cell), u64(lanes)) + lanes;
+  // Every loser stores its count, so that no completed call's loss dies unseen with the device.
+  if (control.flags() & kFlagMirror && (lost || u32(total) % kMirrorEvery < lanes)) {
+    Cell* mirror = control.cell(cell);
+    store(lost ? &mirror->lost : &mirror->written, total);
   }
-  fetch_add(&control.cursor(home)->lost_bytes, u64(bytes));
-  const u64 lost = fetch_add(control.lost(cell), u64(lanes)) + lanes;
-  // Every loser stores this, so that no completed call's loss dies unseen with the device.
-  if (control.flags & kFlagMirror) store(&control.cell(cell)->lost, lost);
-  return false;
+}
+
+constexpr u32 kNowhere = ~0u;
+
+// Returns the packet's position, or kNowhere. The low bits of `hash` choose the home shard.
+DBGBUF_FN u32 reserve(Control control, u32 flags, u32 hash, u32 cell, u32 bytes, u32 lanes,
+                      Room& room) {
+  const Quad settings = load_settings(control.config);
+  const u32 shard_bytes = settings.z, home = hash & settings.w;
+  const bool ring = flags & kFlagKeepLast;
+  room = {home, 0, 0};
+  bool found = cell != kUnlistedCell && (!ring || bytes <= shard_bytes / 2);
+  if (found) {
+    const u64 at = fetch_add(&control.cursor(home)->next, u64(bytes));
+    room.offset = u32(at);
+    if (!DBGBUF_UNLIKELY(ring || at + bytes > shard_bytes)) return room.position(shard_bytes);
+    found = search(control, cell, bytes, at, room);
+  }
+  if (!found) fetch_add(&control.cursor(home)->lost_bytes, u64(bytes));
+  if (!found || ring) count(control, cell, lanes, !found);
+  return found ? room.position(control.shard_bytes()) : kNowhere;
 }
 
 }  // namespace detail

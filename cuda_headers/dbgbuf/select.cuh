@@ -15,39 +15,40 @@ struct Keys {
 };
 
 template <class T>
-DBGBUF_FN bool within(T value, const T* first, const T* last) {
-  return value >= load_setting(first) && value <= load_setting(last);
+DBGBUF_FN u32 outside(T value, const T* first, const T* last) {
+  return u32(value < load_setting(first)) | u32(value > load_setting(last));
 }
 
+// The tests do not branch, which keeps the code at each site short.
 template <class Target, class Site>
-DBGBUF_FN bool selected(const Control& control, const Site& site, const Keys& keys) {
+DBGBUF_FN bool selected(Control control, const Site& site, const Keys& keys) {
   const Selection* s = control.selection();
-  if (u32 count = load_setting(&s->site_count)) {
-    DBGBUF_NO_UNROLL
-    for (;; count--) {
-      if (count == 0) return false;
-      const u64 hash = load_setting(&s->sites[count - 1]);
-      if (hash == site.record_hash() || hash == site.line_hash()) break;
-    }
+  u32 count = load_setting(&s->site_count), failed = count != 0;
+  DBGBUF_NO_UNROLL
+  while (count--) {
+    const u64 hash = load_setting(&s->sites[count]);
+    if (hash == site.record_hash() || hash == site.line_hash()) failed = 0;
   }
+  if (failed) return false;
   const Identity me = Target::identity();
-  if (load_setting(&s->has_pixel)) {
-    if (load_setting(&s->pixel[0]) != (keys.present ? keys.x : i64(me.global(0)))) return false;
-    if (load_setting(&s->pixel[1]) != (keys.present ? keys.y : i64(me.global(1)))) return false;
-  }
   DBGBUF_UNROLL
   for (int axis = 0; axis < 3; axis++) {
-    if (!within(me.block[axis], &s->block_first[axis], &s->block_last[axis])) return false;
-    if (!within(me.thread[axis], &s->thread_first[axis], &s->thread_last[axis])) return false;
+    failed |= outside(me.block[axis], &s->block_first[axis], &s->block_last[axis]);
+    failed |= outside(me.thread[axis], &s->thread_first[axis], &s->thread_last[axis]);
   }
-  if (!within(load_setting(&control.config()->mark), &s->mark_first, &s->mark_last)) return false;
-  if (!within(Target::grid_id(), &s->grid_first, &s->grid_last)) return false;
+  if (failed) return false;
+  failed = u32(load_setting(&s->pixel[0]) != (keys.present ? keys.x : i64(me.global(0))));
+  failed |= u32(load_setting(&s->pixel[1]) != (keys.present ? keys.y : i64(me.global(1))));
+  failed &= load_setting(&s->has_pixel);
+  failed |= outside(load_setting(&control.config->mark), &s->mark_first, &s->mark_last);
+  failed |= outside(Target::grid_id(), &s->grid_first, &s->grid_last);
+  if (failed) return false;
   const u64 number = me.global(0) + me.global(1) * kEveryWeightY + me.global(2) * kEveryWeightZ;
   return divide(number, load_setting(&s->every), load_setting(&s->every_inverse)).remainder == 0;
 }
 
 // Returns how many of `lanes` records the site's quota still allows.
-DBGBUF_FN u32 admit(const Control& control, u32 cell, u32 lanes) {
+DBGBUF_FN u32 admit(Control control, u32 cell, u32 lanes) {
   const u32 quota = load_setting(&control.selection()->quota);
   if (quota == 0 || cell == kUnlistedCell) return lanes;
   // Looking first keeps a flood from wrapping the count.

@@ -120,7 +120,7 @@ struct StaticSite {
 // finds the site unpublished does all of this, storing the same bytes in the same cells, so none
 // waits for another and a crash cannot leave packets without their site.
 template <class Site>
-DBGBUF_FN u32 register_site(const Control& control, const Site& site) {
+DBGBUF_FN u32 register_site(Control control, const Site& site) {
   constexpr u32 kCellWords = kCellTextBytes / 8;
   const u32 mask = control.cell_mask(), words = (site.size() + 7) / 8;
   u32 first = kUnlistedCell;
@@ -151,7 +151,7 @@ DBGBUF_FN u32 register_site(const Control& control, const Site& site) {
 
 // Returns the site's first cell, or kUnlistedCell if the table is full.
 template <class Site>
-DBGBUF_FN u32 find_site(const Control& control, const Site& site) {
+DBGBUF_FN u32 find_site(Control control, const Site& site) {
   const u32 index = u32(site.id() >> 32) & control.cell_mask();
   if (DBGBUF_UNLIKELY(load_cached(control.key(index)) != (site.id() | kKeyPublished))) {
     return register_site(control, site);

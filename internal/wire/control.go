@@ -57,6 +57,9 @@ type Cursor struct {
 // MaxSelectedSites bounds the record names and lines in a Selection.
 const MaxSelectedSites = 16
 
+// MaxEvery bounds Selection.Every, so that a writer's remainder fits 32 bits.
+const MaxEvery = 1 << 31
+
 // Weights of the global y and z index in the number that Selection.Every divides.
 const (
 	EveryWeightY = 2654435761
