@@ -10,6 +10,7 @@
 #error "dbgbuf needs sm_70 or later: compile with -arch=sm_70 or -arch=native"
 #else
 
+#include "dbgbuf/fields.cuh"
 #include "dbgbuf/packet.cuh"
 #include "dbgbuf/values.cuh"
 

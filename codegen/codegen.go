@@ -1,0 +1,116 @@
+// Package codegen turns Go structs marked //dbgbuf:record into a macro for kernels and
+// a decoder for Go.
+//
+// load.go finds and type-checks the declarations, schema.go makes of them a model that
+// knows no output language, and one file per language fills a template from that model.
+package codegen
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"text/template"
+
+	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
+)
+
+// MaxRecordBytes is the limit on one record's size.
+const MaxRecordBytes = 4096
+
+// File is a generated file.
+type File struct {
+	Path string
+	Text []byte
+}
+
+// Generate returns FILE_dbgbuf.cuh and FILE_dbgbuf.go for the records in FILE.go. It
+// reads the package's other files too, but the package need not build.
+//
+// An error has one line, starting with file:line, for each mistake in the declarations.
+func Generate(path string) ([]File, error) {
+	s, err := readSchema(path)
+	if err != nil {
+		return nil, err
+	}
+	header, err := cudaHeader(s)
+	if err != nil {
+		return nil, err
+	}
+	code, err := goCode(s)
+	if err != nil {
+		return nil, err
+	}
+	return []File{{strings.TrimSuffix(path, ".go") + "_dbgbuf.cuh", header}, {goPath(path), code}}, nil
+}
+
+// goPath keeps the code for a test file's records in a test file.
+func goPath(source string) string {
+	if stem, ok := strings.CutSuffix(source, "_test.go"); ok {
+		return stem + "_dbgbuf_test.go"
+	}
+	return strings.TrimSuffix(source, ".go") + "_dbgbuf.go"
+}
+
+// Write saves files, replacing none until all are written. Those that are current are
+// left alone, so that nothing is rebuilt for them.
+func Write(files []File) (err error) {
+	var staged []*atomicfile.File
+	defer func() {
+		for _, out := range staged {
+			err = errors.Join(err, out.Close())
+		}
+	}()
+	for _, file := range files {
+		if old, _ := os.ReadFile(file.Path); bytes.Equal(old, file.Text) {
+			continue
+		}
+		out, err := atomicfile.Create(file.Path)
+		if err != nil {
+			return err
+		}
+		staged = append(staged, out)
+		if _, err := out.Write(file.Text); err != nil {
+			return fmt.Errorf("writing %s: %w", file.Path, err)
+		}
+	}
+	for _, out := range staged {
+		if err := out.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+//go:embed templates
+var templates embed.FS
+
+// render fills one of the templates.
+func render(name string, data any) ([]byte, error) {
+	t, err := template.New(name).Funcs(template.FuncMap{"join": strings.Join}).ParseFS(templates, "templates/"+name)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = t.Execute(&text, data)
+	return text.Bytes(), err
+}
+
+// namer hands out identifiers that differ from each other and from those that taken
+// reports.
+type namer struct {
+	taken func(string) bool
+	given map[string]bool
+}
+
+func newNamer(taken func(string) bool) *namer { return &namer{taken, map[string]bool{}} }
+
+func (n *namer) fresh(name string) string {
+	for n.given[name] || n.taken(name) {
+		name += "_"
+	}
+	n.given[name] = true
+	return name
+}
