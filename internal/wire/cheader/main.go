@@ -1,9 +1,10 @@
-// Command cheader writes the constants and structs of package wire as a C++ header.
-// It runs in that package's folder.
+// Command cheader writes the constants and structs of package wire as a C++ header
+// and in OpenCL C, to the two files named. It runs in that package's folder.
 package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -39,7 +40,8 @@ using i64 = long long;
 `
 
 func main() {
-	pkg, err := load()
+	fset := token.NewFileSet()
+	pkg, err := load(fset)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -50,16 +52,15 @@ func main() {
 		}
 	}
 	for _, name := range structs {
-		out.WriteString(declareStruct(name, pkg.Scope().Lookup(name).Type().Underlying().(*types.Struct)))
+		out.WriteString(declareStruct(name, structNamed(pkg, name)))
 	}
 	out.WriteString("\n}  // namespace detail\n}  // namespace v1\n}  // namespace dbgbuf\n")
-	if err := os.WriteFile(os.Args[1], out.Bytes(), 0o644); err != nil {
+	if err := errors.Join(os.WriteFile(os.Args[1], out.Bytes(), 0o644), os.WriteFile(os.Args[2], openCL(pkg, fset), 0o644)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func load() (*types.Package, error) {
-	fset := token.NewFileSet()
+func load(fset *token.FileSet) (*types.Package, error) {
 	var files []*ast.File
 	for _, name := range sources {
 		file, err := parser.ParseFile(fset, name, nil, 0)
@@ -83,16 +84,23 @@ func declareConstant(c *types.Const) string {
 	return fmt.Sprintf("[[maybe_unused]] constexpr u32 k%s = %du;\n", c.Name(), value)
 }
 
+func structNamed(pkg *types.Package, name string) *types.Struct {
+	return pkg.Scope().Lookup(name).Type().Underlying().(*types.Struct)
+}
+
 func declareStruct(name string, s *types.Struct) string {
-	short := strings.NewReplacer("uint", "u", "int", "i")
-	text := fmt.Sprintf("\nstruct %s {\n", name)
+	fields := declareFields(s, strings.NewReplacer("uint", "u", "int", "i"))
+	size := types.SizesFor("gc", "amd64").Sizeof(s)
+	return fmt.Sprintf("\nstruct %s {\n%s};\nstatic_assert(sizeof(%[1]s) == %[3]d);\n", name, fields, size)
+}
+
+func declareFields(s *types.Struct, spell *strings.Replacer) (text string) {
 	for field := range s.Fields() {
 		element, extent := field.Type(), ""
 		if array, ok := element.(*types.Array); ok {
 			element, extent = array.Elem(), fmt.Sprintf("[%d]", array.Len())
 		}
-		text += fmt.Sprintf("  %s %s%s;\n", short.Replace(element.String()), names.Snake(field.Name()), extent)
+		text += fmt.Sprintf("  %s %s%s;\n", spell.Replace(element.String()), names.Snake(field.Name()), extent)
 	}
-	size := types.SizesFor("gc", "amd64").Sizeof(s)
-	return text + fmt.Sprintf("};\nstatic_assert(sizeof(%s) == %d);\n", name, size)
+	return text
 }

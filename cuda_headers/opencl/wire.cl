@@ -1,0 +1,101 @@
+// Code generated from internal/wire. DO NOT EDIT.
+// clang-format off
+#define DBGBUF_ALIGN 32u
+#define DBGBUF_CELL_BYTES 512u
+#define DBGBUF_CELL_TEXT_BYTES 472u
+#define DBGBUF_COUNT_CUT 2147483648u
+#define DBGBUF_COUNT_NULL 1073741824u
+#define DBGBUF_CURSOR_STRIDE 256u
+#define DBGBUF_CURSORS_OFFSET 512u
+#define DBGBUF_DEFAULT_CELLS 32768u
+#define DBGBUF_EVERY_WEIGHT_Y 2654435761u
+#define DBGBUF_EVERY_WEIGHT_Z 805459861u
+#define DBGBUF_FLAG_KEEP_LAST 2u
+#define DBGBUF_FLAG_MIRROR 4u
+#define DBGBUF_FLAG_SELECTING 1u
+#define DBGBUF_FOLD_FACTOR 2246822519u
+#define DBGBUF_FORM_ARRAY 97u
+#define DBGBUF_FORM_CALL 102u
+#define DBGBUF_FORM_CHECK 99u
+#define DBGBUF_FORM_PRINTF 112u
+#define DBGBUF_FORM_RECORD 114u
+#define DBGBUF_FORM_VALUES 118u
+#define DBGBUF_HASH_FINISH 11400714819323198485ul
+#define DBGBUF_HASH_PRIME 1099511628211ul
+#define DBGBUF_HASH_START 14695981039346656037ul
+#define DBGBUF_HEADER_BYTES 64u
+#define DBGBUF_HEADER_WORDS 16u
+#define DBGBUF_KEY_CLAIMED 2u
+#define DBGBUF_KEY_PUBLISHED 3u
+#define DBGBUF_KEY_RESERVED 1u
+#define DBGBUF_KEY_STEP 2654435761u
+#define DBGBUF_KEYS_OFFSET 66304u
+#define DBGBUF_KIND_FILLER 213u
+#define DBGBUF_KIND_INDEX 211u
+#define DBGBUF_KIND_SHIFT 24u
+#define DBGBUF_KIND_THREAD 210u
+#define DBGBUF_KIND_WARP 209u
+#define DBGBUF_KIND_WORK_ITEM 212u
+#define DBGBUF_MAX_CELLS 4194304u
+#define DBGBUF_MAX_PROBES 256u
+#define DBGBUF_MAX_SELECTED_SITES 16u
+#define DBGBUF_MAX_SHARDS 256u
+#define DBGBUF_MAX_SIZE 128849018880ul
+#define DBGBUF_MIN_CELLS 4u
+#define DBGBUF_MIN_SHARD_BYTES 1048576u
+#define DBGBUF_MIN_SIZE 1024u
+#define DBGBUF_SELECTION_OFFSET 128u
+#define DBGBUF_SHARD_ALIGN 128u
+#define DBGBUF_SPARE_BYTES_PER_CELL 256u
+#define DBGBUF_SPARE_CURSOR 256u
+#define DBGBUF_UNLISTED_CELL 0u
+
+typedef struct {
+  ulong shards;
+  uint shard_bytes;
+  uint shard_mask;
+  uint salt;
+  uint flags;
+  uint mark;
+  uint epoch;
+  uint cell_mask;
+  uint spare_bytes;
+  ulong cells;
+  ulong ring_inverse;
+} dbgbuf_config;
+
+typedef struct {
+  ulong next;
+  ulong lost_bytes;
+  uint hop;
+  uint unused;
+} dbgbuf_cursor;
+
+typedef struct {
+  ulong grid_first;
+  ulong grid_last;
+  ulong every_inverse;
+  long pixel[2];
+  uint block_first[3];
+  uint block_last[3];
+  uint thread_first[3];
+  uint thread_last[3];
+  uint mark_first;
+  uint mark_last;
+  uint every;
+  uint quota;
+  uint has_pixel;
+  uint site_count;
+  ulong sites[16];
+} dbgbuf_selection;
+
+typedef struct {
+  ulong id;
+  uint part;
+  uint length;
+  ulong lost;
+  ulong written;
+  ulong index;
+  uchar text[472];
+} dbgbuf_cell;
+// clang-format on

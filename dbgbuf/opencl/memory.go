@@ -1,0 +1,99 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+const memReadWrite = 1
+
+// memory is a buffer in one cl_mem. Kernels take addresses in it as offsets.
+type memory struct {
+	device       *Device
+	object       uintptr
+	controlBytes int
+}
+
+// Alloc implements [dbgbuf.Device].
+func (d *Device) Alloc(controlBytes, dataBytes int, placement dbgbuf.Placement) (dbgbuf.Memory, error) {
+	if placement == dbgbuf.OnHost {
+		return nil, errors.New("OpenCL 1.2 has no memory that the host can read while a kernel runs or after it fails: leave out dbgbuf.OnHost")
+	}
+	object, err := create("clCreateBuffer", d.context, memReadWrite, uintptr(controlBytes+dataBytes), 0)
+	if err != nil {
+		return nil, adviseSmaller(err)
+	}
+	m := &memory{d, object, controlBytes}
+	// Some platforms allocate only at the first use.
+	if err := m.Zero(dbgbuf.Span{Size: wire.Align}); err != nil {
+		return nil, errors.Join(adviseSmaller(err), m.Free())
+	}
+	return m, nil
+}
+
+func adviseSmaller(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		switch failure.Code {
+		case codeAllocationFailure, codeOutOfResources, codeOutOfHostMemory, codeInvalidBufferSize:
+			return fmt.Errorf("%w; choose a smaller buffer", err)
+		}
+	}
+	return err
+}
+
+func (m *memory) DataAddress() uint64 { return uint64(m.controlBytes) }
+func (m *memory) Mapped() []byte      { return nil }
+func (m *memory) Wait() error         { return m.device.Wait() }
+func (m *memory) Pin([]byte) func()   { return func() {} }
+
+// transfer queues a read or write of each span, to or from its part of host, and waits.
+func (m *memory) transfer(function string, host []byte, spans ...dbgbuf.Span) (err error) {
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(unsafe.SliceData(host))
+	for i := 0; i < len(spans) && err == nil; host, i = host[spans[i].Size:], i+1 {
+		err = call(function, m.device.queue, m.object, 0, uintptr(spans[i].Offset), uintptr(spans[i].Size), uintptr(unsafe.Pointer(&host[0])), 0, 0, 0)
+	}
+	return errors.Join(err, m.Wait())
+}
+
+func (m *memory) Read(dst []byte, spans []dbgbuf.Span) error {
+	return m.transfer("clEnqueueReadBuffer", dst, spans...)
+}
+
+func (m *memory) Write(offset int, src []byte) error {
+	return m.transfer("clEnqueueWriteBuffer", src, dbgbuf.Span{Offset: offset, Size: len(src)})
+}
+
+func (m *memory) Zero(span dbgbuf.Span) error {
+	var zero uint32
+	err := call("clEnqueueFillBuffer", m.device.queue, m.object, uintptr(unsafe.Pointer(&zero)), 4, uintptr(span.Offset), uintptr(span.Size), 0, 0, 0)
+	return errors.Join(err, m.Wait())
+}
+
+func (m *memory) Bind(kernel uintptr, _ bool) error { return bind(kernel, m) }
+
+// Mark waits, where CUDA's queues a kernel: there are no graphs here to capture it.
+func (m *memory) Mark(queue uintptr, offset int, value uint32, add bool) error {
+	if queue != 0 {
+		if err := call("clFinish", queue); err != nil {
+			return err
+		}
+	}
+	words := new([2]uint32)
+	if err := errors.Join(m.Wait(), m.Read(wire.Bytes(words), []dbgbuf.Span{{Offset: offset, Size: 8}})); err != nil {
+		return err
+	}
+	if add {
+		value += words[0]
+	}
+	words[0], words[1] = value, words[1]+1
+	return m.Write(offset, wire.Bytes(words))
+}
+
+func (m *memory) Free() error { return errors.Join(unbind(m), call("clReleaseMemObject", m.object)) }

@@ -1,0 +1,144 @@
+package opencl
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/dbgbuf/dbgbuf/internal/native"
+)
+
+const (
+	programBuildLog = 0x1183
+	memCopyHostPtr  = 1 << 5
+)
+
+// File is OpenCL C source, with the name that captures and build logs give it.
+type File struct{ Name, Text string }
+
+// Program is built OpenCL C.
+type Program struct {
+	device *Device
+	handle uintptr
+}
+
+// Build builds files as one source, with options such as "-cl-std=CL1.2". The file from
+// dbgbuf gen goes first. An error has the compiler's log.
+func (d *Device) Build(options string, files ...File) (*Program, error) {
+	var source strings.Builder
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+	for _, file := range files {
+		fmt.Fprintf(&source, "#line 1 \"%s\"\n%s\n\n", quote.Replace(file.Name), strings.TrimPrefix(file.Text, "\uFEFF"))
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	text, length := native.CString(source.String()), source.Len()
+	pinner.Pin(text)
+	handle, err := create("clCreateProgramWithSource", d.context, 1, uintptr(unsafe.Pointer(&text)), uintptr(unsafe.Pointer(&length)))
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{d, handle}
+	if err := call("clBuildProgram", handle, 1, uintptr(unsafe.Pointer(&d.device)), uintptr(native.CString(options)), 0, 0); err != nil {
+		return nil, errors.Join(fmt.Errorf("%w\n%s", err, p.Log()), p.Close())
+	}
+	return p, nil
+}
+
+// Log returns the compiler's warnings.
+func (p *Program) Log() string {
+	log, _ := infoText("clGetProgramBuildInfo", p.handle, p.device.device, programBuildLog)
+	return strings.TrimSpace(log)
+}
+
+// Close releases the program. Its kernels stay usable.
+func (p *Program) Close() error { return release("clReleaseProgram", &p.handle) }
+
+func release(function string, handle *uintptr) error {
+	object := *handle
+	if *handle = 0; object == 0 {
+		return nil
+	}
+	return call(function, object)
+}
+
+// Kernel is a kernel of a Program. It may be launched from any goroutine.
+type Kernel struct {
+	mu     sync.Mutex // arguments are state of the kernel
+	device *Device
+	handle uintptr
+}
+
+// Kernel finds a kernel by name.
+func (p *Program) Kernel(name string) (*Kernel, error) {
+	handle, err := create("clCreateKernel", p.handle, uintptr(native.CString(name)))
+	if err != nil {
+		return nil, fmt.Errorf("kernel %s: %w", name, err)
+	}
+	return &Kernel{device: p.device, handle: handle}, nil
+}
+
+// Handle returns the raw cl_kernel, for Buffer.Bind.
+func (k *Kernel) Handle() uintptr { return k.handle }
+
+// Close releases the kernel.
+func (k *Kernel) Close() error { return release("clReleaseKernel", &k.handle) }
+
+// Range is the work-items of a launch, in x, y and z. An extent of 0 counts as 1, but if
+// all of Local is 0, the platform chooses it.
+type Range struct{ Offset, Global, Local [3]uint64 }
+
+// Launch queues the kernel. The arguments are those before any DBGBUF_PARAMS: each a
+// *[Array], or of fixed size, such as uint32 or float32.
+func (k *Kernel) Launch(r Range, args ...any) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	count, err := info[uint32]("clGetKernelInfo", k.handle, kernelNumArgs)
+	if err != nil {
+		return err
+	}
+	if len(args) != int(count[0]) && (len(args) != int(count[0])-2 || NextLaunch(k.handle) != nil) {
+		return fmt.Errorf("%d arguments for a kernel with %d parameters, of which DBGBUF_PARAMS would be the last 2", len(args), count[0])
+	}
+	for i, arg := range args {
+		if array, ok := arg.(*Array); ok && array != nil {
+			arg = uint64(array.handle)
+		}
+		value, err := binary.Append(make([]byte, 0, 16), binary.LittleEndian, arg)
+		if err != nil {
+			return fmt.Errorf("argument %d is a %T, which has no fixed size: convert it to a type such as int32", i, arg)
+		}
+		if err := call("clSetKernelArg", k.handle, uintptr(i), uintptr(len(value)), uintptr(unsafe.Pointer(unsafe.SliceData(value)))); err != nil {
+			return fmt.Errorf("argument %d, a %T: %w", i, args[i], err)
+		}
+	}
+	local := &r.Local
+	if r.Local == [3]uint64{} {
+		local = nil
+	}
+	for axis := range 3 {
+		r.Global[axis], r.Local[axis] = max(r.Global[axis], 1), max(r.Local[axis], 1)
+	}
+	return call("clEnqueueNDRangeKernel", k.device.queue, k.handle, 3,
+		uintptr(unsafe.Pointer(&r.Offset)), uintptr(unsafe.Pointer(&r.Global)), uintptr(unsafe.Pointer(local)), 0, 0, 0)
+}
+
+// Array is global memory for a kernel's own data.
+type Array struct{ handle uintptr }
+
+// Upload copies values, which must hold no pointers, into a new Array.
+func Upload[T any](d *Device, values []T) (*Array, error) {
+	size := uintptr(len(values)) * unsafe.Sizeof(*new(T))
+	handle, err := create("clCreateBuffer", d.context, memReadWrite|memCopyHostPtr, size, uintptr(unsafe.Pointer(unsafe.SliceData(values))))
+	if err != nil {
+		return nil, err
+	}
+	return &Array{handle}, nil
+}
+
+// Close releases the array.
+func (a *Array) Close() error { return release("clReleaseMemObject", &a.handle) }
