@@ -26,24 +26,48 @@ type File struct {
 	Text []byte
 }
 
-// Generate returns FILE_dbgbuf.cuh and FILE_dbgbuf.go for the records in FILE.go. It
-// reads the package's other files too, but the package need not build.
+// Target is a language that kernels are written in.
+type Target string
+
+// The targets. CUDA's header also serves OptiX and host code.
+const (
+	CUDA   Target = "cuda"   // FILE_dbgbuf.cuh
+	OpenCL Target = "opencl" // FILE_dbgbuf.cl
+)
+
+var generators = map[Target]struct {
+	suffix   string
+	generate func(*schema) ([]byte, error)
+}{CUDA: {"_dbgbuf.cuh", cudaHeader}, OpenCL: {"_dbgbuf.cl", openCLSource}}
+
+// Generate returns a file for each target, by default CUDA, and then FILE_dbgbuf.go, for the
+// records in FILE.go. It reads the package's other files too, but the package need not build.
 //
 // An error has one line, starting with file:line, for each mistake in the declarations.
-func Generate(path string) ([]File, error) {
+func Generate(path string, targets ...Target) (files []File, err error) {
 	s, err := readSchema(path)
 	if err != nil {
 		return nil, err
 	}
-	header, err := cudaHeader(s)
-	if err != nil {
-		return nil, err
+	if len(targets) == 0 {
+		targets = []Target{CUDA}
+	}
+	for _, target := range targets {
+		g, ok := generators[target]
+		if !ok {
+			return nil, fmt.Errorf("unknown target %q: choose %s, which also serves OptiX, or %s", target, CUDA, OpenCL)
+		}
+		text, err := g.generate(s)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{strings.TrimSuffix(path, ".go") + g.suffix, text})
 	}
 	code, err := goCode(s)
 	if err != nil {
 		return nil, err
 	}
-	return []File{{strings.TrimSuffix(path, ".go") + "_dbgbuf.cuh", header}, {goPath(path), code}}, nil
+	return append(files, File{goPath(path), code}), nil
 }
 
 // goPath keeps the code for a test file's records in a test file.

@@ -99,12 +99,17 @@ type cudaColumn struct {
 	Steps string
 }
 
-func cudaHeader(s *schema) ([]byte, error) {
+func newCUDAFile(s *schema) *cudaFile {
 	f := &cudaFile{
 		Source: s.Source, Namespace: cppIdentifier(strings.TrimSuffix(s.Source, ".go")) + "_dbgbuf",
 		typeNames: map[*shape]string{}, memberNames: map[*member]string{},
 	}
 	f.declareTypes(s)
+	return f
+}
+
+func cudaHeader(s *schema) ([]byte, error) {
+	f := newCUDAFile(s)
 	for _, r := range s.Records {
 		f.Records = append(f.Records, f.record(r))
 	}

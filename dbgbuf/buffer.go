@@ -34,6 +34,7 @@ type Buffer struct {
 	notes      []wire.Note
 	selections []wire.Note
 	bound      map[uintptr]bool
+	handles    uint64 // made so far
 
 	control      []byte // a copy of the control area
 	unpinControl func()

@@ -76,6 +76,8 @@ func (b *Buffer) describe(s *wire.Segment, file wire.SegmentHeader) {
 	if n := len(b.bound); n > 0 {
 		bound = fmt.Sprintf("the buffer was bound to %d module(s), and none has logged since it was created or reset: "+
 			"check that the launch succeeded, that its module is one of these, and that it reaches a call", n)
+	} else if b.handles > 0 {
+		bound = "nothing has logged to the buffer's handles: check that the launch succeeded, that its parameters hold one, and that it reaches a call"
 	}
 	s.Flags, s.Part, s.Device = s.Flags|file.Flags, file.Part, uint32(b.device)
 	s.Notes = slices.Concat(b.notes, b.selections)

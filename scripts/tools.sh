@@ -17,4 +17,5 @@ install_tools cuda13 cuda-version=13.0 "${cuda[@]}"
 install_tools other golangci-lint clang-format=22 cmake python=3.12 msgpack-python numpy duckdb-cli pocl
 
 export DBGBUF_TOOLKITS=$tools/cuda12:$tools/cuda13
+export DBGBUF_OPENCL=$tools/other/lib/libOpenCL.so.1
 export PATH=$tools/other/bin:$PATH

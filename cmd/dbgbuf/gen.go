@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,8 @@ import (
 func init() { commands = append(commands, genCommand) }
 
 func genCommand() *cobra.Command {
-	return &cobra.Command{
+	var names []string
+	command := &cobra.Command{
 		Use:   "gen [FILE.go]",
 		Short: "Generate macros and decoders for structs marked //dbgbuf:record",
 		Long: "Write FILE_dbgbuf.cuh, with a macro for each struct in FILE.go that is marked //dbgbuf:record,\n" +
@@ -24,11 +26,17 @@ func genCommand() *cobra.Command {
 			if path == "" {
 				return errors.New("name the Go file that declares the records, or run this through go generate")
 			}
-			files, err := codegen.Generate(path)
+			var targets []codegen.Target
+			for _, name := range names {
+				targets = append(targets, codegen.Target(strings.ToLower(strings.TrimSpace(name))))
+			}
+			files, err := codegen.Generate(path, targets...)
 			if err != nil {
 				return err
 			}
 			return codegen.Write(files)
 		},
 	}
+	command.Flags().StringSliceVar(&names, "target", []string{"cuda"}, "what kernels are written in: cuda, opencl (FILE_dbgbuf.cl), or cuda,opencl")
+	return command
 }

@@ -19,10 +19,10 @@
 #ifdef __CUDACC__
 
 // Says where the launch parameters hold the handle. Write it once, outside any namespace.
-#define DBGBUF_OPTIX_HANDLE(expression)                                    \
-  template <>                                                              \
-  struct dbgbuf::detail::NamedHandle<void> {                               \
-    static DBGBUF_DEVICE_FN ::dbgbuf::Handle get() { return expression; }  \
+#define DBGBUF_OPTIX_HANDLE(expression)                                   \
+  template <>                                                             \
+  struct dbgbuf::detail::NamedHandle<void> {                              \
+    static DBGBUF_DEVICE_FN ::dbgbuf::Handle get() { return expression; } \
   }
 
 namespace dbgbuf {

@@ -86,7 +86,8 @@ DBGBUF_FN void dbgbuf_close(dbgbuf_packet* p, DBGBUF_PARAMS) {
 
   const __global dbgbuf_config* config = dbgbuf_config_of(dbgbuf_buffer);
   const uint tag = DBGBUF_KIND_WORK_ITEM << DBGBUF_KIND_SHIFT | p->cell;
-  const uint4 place = (uint4)((uint)get_group_id(0), (uint)get_group_id(1), (uint)get_group_id(2), 1);
+  const uint4 place =
+      (uint4)((uint)get_group_id(0), (uint)get_group_id(1), (uint)get_group_id(2), 1);
   const uint4 shape = (uint4)(DBGBUF_SHAPE(0) | DBGBUF_SHAPE(1) << 16,
                               dbgbuf_number() | DBGBUF_SHAPE(2) << 16, config->mark, config->epoch);
   const uint4 launch = (uint4)((uint)get_global_offset(0), dbgbuf_launch.s0,

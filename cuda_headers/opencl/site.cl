@@ -3,20 +3,20 @@
 // The generator knows the descriptor up to the function's name: the prefix. The compiler knows the
 // rest, and folds the loops that hash it.
 typedef struct {
-  __constant char* prefix;
+  const __constant char* prefix;
   uint prefix_bytes;
   ulong prefix_state;  // of the hash
   ulong record_hash;
-  __constant char* function;
+  const __constant char* function;
   uint function_bytes;
   uint line;
-  __constant char* file;
+  const __constant char* file;
   uint file_bytes;
 } dbgbuf_site;
 
-#define DBGBUF_SITE(prefix, prefix_state, record_hash)                                       \
-  {prefix,   sizeof(prefix) - 1,  prefix_state, record_hash, __func__, sizeof(__func__) - 1, \
-   __LINE__, __FILE__, sizeof(__FILE__) - 1}
+#define DBGBUF_SITE(prefix, prefix_state, record_hash)                                             \
+  {prefix,   sizeof(prefix) - 1, prefix_state,        record_hash, __func__, sizeof(__func__) - 1, \
+   __LINE__, __FILE__,           sizeof(__FILE__) - 1}
 
 DBGBUF_FN ulong dbgbuf_hash_byte(ulong state, uchar byte) {
   return (state ^ byte) * DBGBUF_HASH_PRIME;
@@ -24,7 +24,7 @@ DBGBUF_FN ulong dbgbuf_hash_byte(ulong state, uchar byte) {
 
 DBGBUF_FN ulong dbgbuf_hash(ulong state) { return (state ^ state >> 32) * DBGBUF_HASH_FINISH; }
 
-DBGBUF_FN ulong dbgbuf_hash_text(ulong state, __constant char* text, uint bytes) {
+DBGBUF_FN ulong dbgbuf_hash_text(ulong state, const __constant char* text, uint bytes) {
 #pragma unroll
   for (uint i = 0; i < bytes; i++) state = dbgbuf_hash_byte(state, text[i]);
   return state;

@@ -80,9 +80,10 @@ func (m *memory) alloc(controlBytes, dataBytes int, placement dbgbuf.Placement) 
 	return err
 }
 
-func (m *memory) DataAddress() uint64 { return uint64(m.data) }
-func (m *memory) Mapped() []byte      { return m.mapped }
-func (m *memory) Wait() error         { return m.device.Wait() }
+func (m *memory) ControlAddress() uint64 { return uint64(m.control) }
+func (m *memory) DataAddress() uint64    { return uint64(m.data) }
+func (m *memory) Mapped() []byte         { return m.mapped }
+func (m *memory) Wait() error            { return m.device.Wait() }
 
 // transfer runs work that queues on the memory's stream, and waits for it.
 func (m *memory) transfer(host []byte, work func(host uintptr) error) error {

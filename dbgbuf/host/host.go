@@ -45,9 +45,10 @@ type memory struct {
 
 func address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(&b[0]))) }
 
-func (m *memory) DataAddress() uint64 { return address(m.data) }
-func (m *memory) Wait() error         { return nil }
-func (m *memory) Pin([]byte) func()   { return func() {} }
+func (m *memory) ControlAddress() uint64 { return address(m.all) }
+func (m *memory) DataAddress() uint64    { return address(m.data) }
+func (m *memory) Wait() error            { return nil }
+func (m *memory) Pin([]byte) func()      { return func() {} }
 
 func (m *memory) Mapped() []byte {
 	if m.placement == dbgbuf.OnHost {
