@@ -40,8 +40,7 @@ using i64 = long long;
 `
 
 func main() {
-	fset := token.NewFileSet()
-	pkg, err := load(fset)
+	pkg, err := load()
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -55,12 +54,13 @@ func main() {
 		out.WriteString(declareStruct(name, structNamed(pkg, name)))
 	}
 	out.WriteString("\n}  // namespace detail\n}  // namespace v1\n}  // namespace dbgbuf\n")
-	if err := errors.Join(os.WriteFile(os.Args[1], out.Bytes(), 0o644), os.WriteFile(os.Args[2], openCL(pkg, fset), 0o644)); err != nil {
+	if err := errors.Join(os.WriteFile(os.Args[1], out.Bytes(), 0o644), writeOpenCL(pkg, os.Args[2])); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func load(fset *token.FileSet) (*types.Package, error) {
+func load() (*types.Package, error) {
+	fset := token.NewFileSet()
 	var files []*ast.File
 	for _, name := range sources {
 		file, err := parser.ParseFile(fset, name, nil, 0)
