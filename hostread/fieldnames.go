@@ -1,12 +1,30 @@
 package hostread
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/hostread/internal/arguments"
+)
 
 // nameFields names the fields of a site that has no schema, from its macro's arguments
-// as typed.
-func (s *Site) nameFields(arguments string) error {
-	for i := range s.layout.Fields {
-		s.layout.Fields[i].Name = "arg" + strconv.Itoa(i)
+// as typed. A field whose expression is not certain is named by its place: arg0, arg1...
+func (s *Site) nameFields(text string) {
+	fields := s.layout.Fields
+	var names []string
+	switch {
+	case s.Form == FormCall && len(fields) > 0:
+		fields[0].Name, fields = "format", fields[1:]
+	case s.Form == FormArray:
+		names = []string{arguments.First(text)}
+	case s.Form != FormPrintf:
+		names = arguments.Names(text, len(fields))
 	}
-	return nil
+	for i := range fields {
+		if fields[i].Name = "arg" + strconv.Itoa(i); i < len(names) && names[i] != "" {
+			fields[i].Name = names[i]
+		}
+	}
+	// Sites whose macros expand differently, as on host and device, still share a table.
+	s.schema.Fields = strings.Join(names, ",")
 }

@@ -87,7 +87,7 @@ func parseSite(text string) (*Site, error) {
 		site.layout, err = site.schema.Layout()
 	case FormValues, FormArray, FormCheck, FormPrintf, FormCall:
 		if site.layout, err = (record.Schema{Types: d.Types}).Layout(); err == nil {
-			err = site.nameFields(d.Names)
+			site.nameFields(d.Names)
 		}
 	default:
 		err = fmt.Errorf("unknown form %q", d.Form)

@@ -139,6 +139,10 @@ struct BuiltIn<T, enable_if<is_pointer<T>>> {
   static DBGBUF_FN u64 bits(T v) { return reinterpret_cast<u64>(v); }
 };
 
+template <class T>
+constexpr bool is_scalar = is_integer<T> || is_pointer<T> || __is_enum(T) ||
+                           is_one_of<T, bool, float, double, long double>;
+
 // Reads the bits in place, since CUDA's small floats cannot be copied from a volatile one.
 template <class Bits, class T>
 DBGBUF_FN Bits raw_bits(const volatile T& v) {
@@ -195,7 +199,10 @@ struct BuiltIn<List<T, n>> : ListOf<T, n> {
 
 template <class T, class Element>
 struct PackedFloat8 : ListOf<Element, sizeof(T)> {
-  static DBGBUF_FN Element at(const T& v, u32 i) { return {u8(v.__x >> 8 * i)}; }
+  template <class Packed>
+  static DBGBUF_FN Element at(const Packed& v, u32 i) {
+    return {u8(v.__x >> 8 * i)};
+  }
 };
 template <class T>
 struct BuiltIn<T, enable_if<is_one_of<T, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3>>>

@@ -1,0 +1,83 @@
+// The macros that need no schema. docs/macros.md describes them.
+#pragma once
+
+#include "arguments.cuh"
+
+// DBG(a, b, ...) logs the values of its expressions as one record.
+#define DBG(...)                                                                                   \
+  do {                                                                                             \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormValues, "", DBGBUF_NAMES(#__VA_ARGS__, __VA_ARGS__), ""); \
+    if (::dbgbuf::detail::kEnabled) ::dbgbuf::detail::LogValues{DbgbufSource(), __VA_ARGS__};      \
+  } while (0)
+
+// DBG_CHECK(condition, a, b, ...) is DBG(a, b, ...) where the condition is false.
+#define DBG_CHECK(condition, ...)                                                            \
+  do {                                                                                       \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormCheck, "", DBGBUF_NAMES(#__VA_ARGS__, __VA_ARGS__), \
+                  #condition);                                                               \
+    if (::dbgbuf::detail::kEnabled && DBGBUF_UNLIKELY(!(condition))) {                       \
+      ::dbgbuf::detail::LogValues{DbgbufSource(), __VA_ARGS__};                              \
+    }                                                                                        \
+  } while (0)
+
+// The arguments as typed. If they hold macros, their expansion follows on a second line, since one
+// macro may stand for several arguments.
+#define DBGBUF_NAMES(typed, ...) \
+  (::dbgbuf::detail::same_text(typed, #__VA_ARGS__) ? typed : typed "\n" #__VA_ARGS__)
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+DBGBUF_CONSTEXPR bool same_text(const char* a, const char* b) {
+  while (*a && *a == *b) a++, b++;
+  return *a == *b;
+}
+
+// A constant array of char, such as a literal. All of it is kept but the zeros at its end.
+struct Literal : String {
+  template <decltype(sizeof 0) n>
+  DBGBUF_FN Literal(const char (&text)[n]) : String{text, u32(n)} {
+    while (count && !text[count - 1]) count--;
+    if (count > kMaxStringBytes) count = kMaxStringBytes | kCountCut;
+  }
+};
+
+// How DBG takes an argument that a forwarding reference would deduce as A. Scalars go by value,
+// because device code may read a host constant but not refer to it. Arrays must not decay.
+template <class A, class T = plain<A>, class = void>
+struct Argument {
+  using Parameter = const typename Referred<A>::type&;
+  using Logged = Parameter;
+};
+template <class A, class T>
+struct Argument<A, T, enable_if<is_scalar<T>>> {
+  using Parameter = T;
+  using Logged = const T&;
+};
+template <class A, class T>
+struct Argument<A, T[]> {
+  using Parameter = const volatile void*;
+  using Logged = const Parameter&;
+};
+template <decltype(sizeof 0) n>
+struct Argument<const char (&)[n], char[n]> {
+  using Parameter = Literal;
+  using Logged = const String&;
+};
+
+// Constructing this logs. Unlike a function template, it can deduce its arguments' types in one way
+// and take them in another, and the braces evaluate them from left to right.
+template <class Source, class... A>
+struct LogValues {
+  DBGBUF_FN LogValues(Source, typename Argument<A>::Parameter... values) {
+    log_fields<Source>(static_cast<typename Argument<A>::Logged>(values)...);
+  }
+};
+
+template <class Source, class... A>
+LogValues(Source, A&&...) -> LogValues<Source, A...>;
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

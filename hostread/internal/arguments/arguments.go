@@ -1,0 +1,85 @@
+// Package arguments splits the text of a C++ macro's arguments into its expressions.
+//
+// Text alone cannot tell f<a, b>(c) from two comparisons, nor how long a pack is. The
+// number of values that the compiler found settles most cases; the rest go unnamed.
+package arguments
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Names returns the expression behind each of n values, or "" where that is not certain.
+// A second line of text, if any, is the first with its macros expanded.
+func Names(text string, n int) []string {
+	typed, rest := scan(text)
+	// A macro that stands for several arguments has no one name, but its expansion has.
+	if expanded, _ := scan(rest); rest != "" && len(pieces(expanded)) != len(pieces(typed)) {
+		typed = expanded
+	}
+	return assign(typed, n)
+}
+
+// First returns the first expression.
+func First(text string) string {
+	groups, _ := scan(text)
+	if len(groups) == 0 {
+		return ""
+	}
+	return groups[0].text
+}
+
+// group is the text between two commas that surely separate arguments.
+type group struct {
+	text string
+	// pieces are its parts between the commas that may be a template's.
+	pieces []string
+}
+
+func (g group) pack() bool   { return strings.HasSuffix(g.text, "...") }
+func (g group) single() bool { return len(g.pieces) == 1 && !g.pack() }
+
+func pieces(groups []group) []string {
+	var all []string
+	for _, g := range groups {
+		all = append(all, g.pieces...)
+	}
+	return all
+}
+
+func assign(groups []group, n int) []string {
+	names, packs := make([]string, n), false
+	for _, g := range groups {
+		packs = packs || g.pack()
+	}
+	if all := pieces(groups); !packs && len(all) == n {
+		return all
+	}
+	if !packs && len(groups) == n {
+		for i, g := range groups {
+			names[i] = g.text
+		}
+		return names
+	}
+	// Otherwise only the arguments at either end have a known place.
+	left := names
+	for ; len(groups) > 0 && len(left) > 0 && groups[0].single(); groups, left = groups[1:], left[1:] {
+		left[0] = groups[0].text
+	}
+	for len(groups) > 0 && len(left) > 0 && groups[len(groups)-1].single() {
+		left[len(left)-1] = groups[len(groups)-1].text
+		groups, left = groups[:len(groups)-1], left[:len(left)-1]
+	}
+	switch {
+	case len(groups) == 0 || groups[0].single() || groups[len(groups)-1].single():
+		clear(names) // the text and the count disagree
+	case len(groups) == 1 && len(groups[0].pieces) == 1 && len(groups[0].text) <= maxPackText:
+		for i := range left {
+			left[i] = fmt.Sprintf("%s[%d]", groups[0].text, i)
+		}
+	}
+	return names
+}
+
+// maxPackText bounds the text that each of a pack's values repeats.
+const maxPackText = 256
