@@ -1,0 +1,203 @@
+//go:build linux
+
+package gputest
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/dbgbuf/cuda"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/internal/conformance"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+var recordTo = flag.String("record", "", "write fresh copies of the recorded captures to this `folder`")
+
+func launchScenario(t testing.TB, module *cuda.Module, stream uintptr, l conformance.Launch) {
+	kernel, err := module.Kernel("run")
+	testkit.Check(t, err)
+	testkit.Check(t, kernel.Launch(stream, l.Grid, l.Block, l.Mode, l.N))
+}
+
+// loadImage builds the scenario to a file with the given nvcc flags, and loads that.
+func loadImage(t testing.TB, device *cuda.Device, flags ...string) *cuda.Module {
+	out := filepath.Join(t.TempDir(), "image")
+	testkit.Run(t, testkit.Newest(t).NVCC(t, append(flags, "-o", out, conformance.Source(t))...)...)
+	image, err := os.ReadFile(out)
+	testkit.Check(t, err)
+	module, err := device.Load(image)
+	testkit.Check(t, err)
+	return module
+}
+
+func TestCUDAConformance(t *testing.T) {
+	t.Parallel()
+	for name, flags := range map[string][]string{
+		"native": {"-cubin", "-arch=native"},
+		// The oldest architecture that every toolkit has takes the paths without redux.
+		"sm_75": {"-ptx", "-arch=compute_75"},
+		"debug": {"-cubin", "-arch=native", "-G"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			device := ownContext(t).device
+			conformance.Run(t, conformance.Backend{Device: device, Load: func(t testing.TB) conformance.Module {
+				module := loadImage(t, device, flags...)
+				return conformance.Module{Handle: module.Handle(), Launch: func(t testing.TB, l conformance.Launch) { launchScenario(t, module, 0, l) }}
+			}})
+		})
+	}
+}
+
+func TestCUDAStreamsGiveIdenticalExports(t *testing.T) {
+	t.Parallel()
+	const nonBlocking = 1
+	d := ownContext(t)
+	module := testkit.BuildGPU(t, d.device, conformance.Source(t))
+	streams := []uintptr{d.create("cuStreamCreate", nonBlocking), d.create("cuStreamCreate", nonBlocking)}
+	// The long first launch ends after the short ones on the other stream.
+	launches := []conformance.Launch{
+		conformance.Linear(4, 70, conformance.Divergent, 60), conformance.Linear(200, 100, conformance.Divergent, 1),
+		conformance.Linear(3, 32, conformance.Uniform, 2), conformance.Recorded[0],
+	}
+	var first []byte
+	for run := range 10 {
+		buffer := testkit.Buffer(t, d.device, module.Handle(), 32<<20)
+		for i, l := range launches {
+			launchScenario(t, module, streams[i%2], l)
+		}
+		c, err := hostread.Read(buffer)
+		testkit.Check(t, err)
+		var out bytes.Buffer
+		testkit.Check(t, export.Msgpack(&out, c.All(), export.Options{}))
+		if run == 0 {
+			conformance.Equal(t, c, conformance.Expect(launches...))
+			first = out.Bytes()
+		} else if !bytes.Equal(out.Bytes(), first) {
+			t.Fatalf("run %d exported other bytes than the first", run)
+		}
+	}
+}
+
+func TestCUDAGraphReplaysAreLaunches(t *testing.T) {
+	t.Parallel()
+	const nonBlocking, relaxedCapture = 1, 2
+	d := ownContext(t)
+	module := testkit.BuildGPU(t, d.device, conformance.Source(t))
+	buffer, l := testkit.Buffer(t, d.device, module.Handle(), 1<<20), conformance.Linear(2, 50, conformance.Divergent, 1)
+	stream := d.create("cuStreamCreate", nonBlocking)
+	var graph uintptr
+	d.call("cuStreamBeginCapture_v2", stream, relaxedCapture)
+	testkit.Check(t, buffer.Advance(stream))
+	launchScenario(t, module, stream, l)
+	d.call("cuStreamEndCapture", stream, uintptr(unsafe.Pointer(&graph)))
+	replay := d.create("cuGraphInstantiateWithFlags", graph, 0)
+	for range 3 {
+		d.call("cuGraphLaunch", replay, stream)
+	}
+	c, err := hostread.Read(buffer)
+	testkit.Check(t, err)
+	conformance.Equal(t, c, conformance.Expect(l, l, l))
+	if mark := c.Launches()[2].Mark; mark != 3 {
+		t.Errorf("the third replay has mark %d", mark)
+	}
+}
+
+func TestCUDABindingAndItsErrors(t *testing.T) {
+	t.Parallel()
+	device := ownContext(t).device
+	wantError := func(err error, advice string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), advice) {
+			t.Errorf("got %v, want an error with %q", err, advice)
+		}
+	}
+	_, err := cuda.Open(999)
+	wantError(err, "nvidia-smi")
+	_, err = device.Load([]byte(".version 6.0\n.target sm_70\nnonsense"))
+	wantError(err, "nonsense")
+	buffer, err := dbgbuf.New(device, 1<<20)
+	testkit.Check(t, err)
+	wantError(buffer.Bind(testkit.BuildGPU(t, device, conformance.Source(t), "-DDBGBUF_DISABLE").Handle()), "dbgbuf.cuh")
+	_, err = hostread.Read(buffer.Peek())
+	wantError(err, "OnHost")
+
+	module := testkit.BuildGPU(t, device, conformance.Source(t))
+	kernel, err := module.Kernel("run")
+	testkit.Check(t, errors.Join(err, buffer.BindFunction(kernel.Handle())))
+	launchScenario(t, module, 0, conformance.Recorded[0])
+	c, err := hostread.Read(buffer)
+	testkit.Check(t, err)
+	conformance.Equal(t, c, conformance.Expect(conformance.Recorded[0]))
+	// A module may go before its buffer.
+	testkit.Check(t, errors.Join(module.Close(), buffer.Close()))
+}
+
+func TestCUDAOutOfMemory(t *testing.T) {
+	d := ownContext(t)
+	var free, total uintptr
+	d.call("cuMemGetInfo_v2", uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	const largest = 120 << 30
+	if free > largest/2 {
+		d.create("cuMemAlloc_v2", free-largest/2)
+	}
+	if _, err := dbgbuf.New(d.device, largest); err == nil || !strings.Contains(err.Error(), "smaller buffer") {
+		t.Errorf("a buffer larger than the free memory gave %v", err)
+	}
+}
+
+func TestCUDAMemcheck(t *testing.T) {
+	t.Parallel()
+	device := testkit.GPU(t)
+	if _, ok := inChild(); !ok {
+		sanitizer := testkit.Tool(t, "compute-sanitizer")
+		for _, tool := range []string{"memcheck", "synccheck"} {
+			out := testkit.Run(t, childCommand("^TestCUDAMemcheck$", "", sanitizer, "--tool="+tool, "--error-exitcode=9", "--target-processes=application-only")...)
+			if !strings.Contains(out, "ERROR SUMMARY: 0 errors") || !strings.Contains(out, "--- PASS") {
+				t.Errorf("%s:\n%s", tool, out)
+			}
+		}
+		return
+	}
+	module, l := testkit.BuildGPU(t, device, conformance.Source(t)), conformance.Linear(40, 100, conformance.Divergent, 2)
+	for _, size := range []int{1 << 10, 2 << 20, 8 << 20} {
+		for _, option := range []dbgbuf.Option{dbgbuf.KeepFirst, dbgbuf.KeepLast, dbgbuf.OnHost, dbgbuf.Sites(4)} {
+			buffer := testkit.Buffer(t, device, module.Handle(), size, dbgbuf.Sites(16), option)
+			testkit.Check(t, errors.Join(buffer.Advance(0), buffer.Select(dbgbuf.Selection{Quota: 1 << 20})))
+			launchScenario(t, module, 0, l)
+			c, err := hostread.Read(buffer)
+			loss := &hostread.Loss{}
+			if err != nil && !errors.As(err, &loss) || c.Len()+loss.Records != len(conformance.Expect(l)) {
+				t.Fatalf("%d bytes with %T(%[2]v): %v", size, option, err)
+			}
+		}
+	}
+}
+
+// TestCUDARecord makes the captures in hostread/testdata, when asked to by -record.
+func TestCUDARecord(t *testing.T) {
+	if *recordTo == "" {
+		t.Skip("pass -record FOLDER to record captures")
+	}
+	device := ownContext(t).device
+	module := testkit.BuildGPU(t, device, conformance.Source(t))
+	for name, c := range map[string]struct {
+		size int
+		keep dbgbuf.Keep
+	}{"cuda": {1 << 20, dbgbuf.KeepFirst}, "cuda-full": {8 << 10, dbgbuf.KeepFirst}, "cuda-ring": {8 << 10, dbgbuf.KeepLast}} {
+		buffer := testkit.Buffer(t, device, module.Handle(), c.size, c.keep)
+		for _, l := range conformance.Recorded {
+			launchScenario(t, module, 0, l)
+		}
+		testkit.Check(t, buffer.Save(filepath.Join(*recordTo, name+".dbg")))
+	}
+}
