@@ -1,0 +1,53 @@
+package dbgbuf_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/dbgbuf/host"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+// What a back end does with good input is in the conformance suite.
+func TestBadInputNamesTheCause(t *testing.T) {
+	create := func(size int, options ...dbgbuf.Option) error {
+		_, err := dbgbuf.New(host.Device{}, size, options...)
+		return err
+	}
+	buffer, err := dbgbuf.New(host.Device{}, 1<<20)
+	testkit.Check(t, err)
+	defer buffer.Close()
+	_, peekErr := hostread.Read(buffer.Peek())
+	for want, err := range map[string]error{
+		"256 bytes":          create(256),
+		"-1 bytes":           create(-1),
+		"120 GiB":            create(1 << 40),
+		"0 sites":            create(1<<20, dbgbuf.Sites(0)),
+		"handle is null":     buffer.Bind(0),
+		"no function":        buffer.BindFunction(1),
+		"OnHost":             peekErr,
+		"at most 16":         buffer.Select(dbgbuf.Selection{Sites: slices.Repeat([]string{"hit"}, 17)}),
+		"nor file:line":      buffer.Select(dbgbuf.Selection{Sites: []string{"trace.cu"}}),
+		"3 axes":             buffer.Select(dbgbuf.Selection{Blocks: make([]dbgbuf.Range, 4)}),
+		"thread range 5-2":   buffer.Select(dbgbuf.Selection{Threads: []dbgbuf.Range{{First: 5, Last: 2}}}),
+		"grid id range 5-2":  buffer.Select(dbgbuf.Selection{GridIDs: &dbgbuf.Range{First: 5, Last: 2}}),
+		"the most is one in": buffer.Select(dbgbuf.Selection{Every: 1<<31 + 1}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestSelectionText(t *testing.T) {
+	s := dbgbuf.Selection{
+		Sites: []string{"hit", "a.cu:3"}, Blocks: []dbgbuf.Range{{First: 1, Last: 4}, {First: 2, Last: 2}},
+		Marks: &dbgbuf.Range{First: 7, Last: 7}, Pixel: &[2]int64{-3, 5}, Every: 10, Quota: 100,
+	}
+	if got, want := s.String(), "site hit or a.cu:3; block 1-4,2; mark 7; pixel -3,5; one thread in 10; at most 100 records per site"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,119 @@
+package hostread_test
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/gputest"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/conformance"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// rays returns a launch whose thread n logs gputest.Ray{n, n+1, ...}.
+func rays(threads int) *capturetest.Builder {
+	b, schema := new(capturetest.Builder), gputest.Ray{}.DbgbufSchema()
+	b.Rows(b.Record(schema.Name, schema.Fields, schema.Types, 1), 1, threads, func(thread int) []uint32 {
+		n := uint32(thread)
+		return []uint32{n, n + 1, n + 2, n + 3, n + 4, n + 5}
+	})
+	return b
+}
+
+func TestRecordsAndCollect(t *testing.T) {
+	const threads = 100_001
+	c, err := hostread.Read(rays(threads))
+	testkit.Check(t, err)
+	records, err := hostread.Records[gputest.Ray](c)
+	testkit.Check(t, err)
+	var iterated []gputest.Ray
+	for r, ray := range records {
+		if n := uint32(len(iterated)); r.Global()[0] != uint64(n) || ray != (gputest.Ray{ID: n, Prim: n + 1, Inst: n + 2, A: n + 3, B: n + 4, C: n + 5}) {
+			t.Fatalf("record %d is %v of %v", n, ray, r.Thread())
+		}
+		iterated = append(iterated, ray)
+	}
+	reuse := make([]gputest.Ray, 0, threads)
+	collected, err := hostread.Collect(c, reuse)
+	if err != nil || len(iterated) != threads || !slices.Equal(collected, iterated) || &collected[0] != &reuse[:1][0] {
+		t.Errorf("%d iterated and %d collected (%v), want %d of each, in the memory given", len(iterated), len(collected), err, threads)
+	}
+	if others, err := hostread.Collect[gputest.Word](c, nil); err != nil || len(others) != 0 {
+		t.Errorf("a record that was not logged gave %v, %v", others, err)
+	}
+}
+
+func TestAStructThatNoLongerMatchesNamesTheField(t *testing.T) {
+	for want, logged := range map[string][2]string{
+		"field big is uint64 here and int64":        {"small,big,real", "int8;int64;float32"},
+		"field real is float32 here and [2]float16": {"small,big,real", "int8;uint64;[2]float16"},
+		"field real is not in the capture":          {"small,big,reel", "int8;uint64;float32"},
+		"field tiny is only in the capture":         {"small,tiny,big,real", "int8;int8;uint64;float32"},
+		"field big stands where the capture has":    {"small,real,big", "int8;float32;uint64"},
+	} {
+		c := oneRecordEach(t, make([]uint32, 4), wire.Descriptor{Form: wire.FormRecord, Record: "wide", Names: logged[0], Types: logged[1]})
+		_, err := hostread.Records[conformance.Wide](c)
+		_, collectErr := hostread.Collect[conformance.Wide](c, nil)
+		if err == nil || collectErr == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v and %v, want %q", err, collectErr, want)
+		}
+	}
+}
+
+// The captures in testdata were recorded on a GPU, by gputest's TestCUDARecord.
+func TestCapturesFromAGPU(t *testing.T) {
+	want := conformance.Expect(conformance.Recorded...)
+	c, err := hostread.Open("testdata/cuda.dbg")
+	testkit.Check(t, err)
+	defer c.Close()
+	conformance.Equal(t, c, want)
+
+	for name, overwritten := range map[string]bool{"cuda-full.dbg": false, "cuda-ring.dbg": true} {
+		c, err := hostread.Open(filepath.Join("testdata", name))
+		var loss *hostread.Loss
+		if !errors.As(err, &loss) || c.Len()+loss.Records != len(want) || (loss.Overwritten > 0) != overwritten || loss.Damage != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		for _, row := range conformance.Rows(t, c) {
+			if !slices.ContainsFunc(want, func(w conformance.Row) bool { return w.Global == row.Global && w.Value == row.Value }) {
+				t.Errorf("%s: %+v was not logged", name, row)
+			}
+		}
+		testkit.Check(t, c.Close())
+	}
+}
+
+// stored is a source whose bytes are already on the host.
+type stored []byte
+
+func (s stored) Snapshot([]byte) ([]byte, error) { return s, nil }
+
+func BenchmarkFrame(b *testing.B) {
+	const threads = 1920 * 1080
+	data := stored(rays(threads).Append(nil))
+	c, err := hostread.Read(data)
+	testkit.Check(b, err)
+	b.Run("verify-and-order", func(b *testing.B) {
+		capturetest.Rate(b, threads, len(data), func() { testkit.Check(b, c.Reread(data)) })
+	})
+	b.Run("Records", func(b *testing.B) {
+		capturetest.Rate(b, threads, len(data), func() {
+			records, _ := hostread.Records[gputest.Ray](c)
+			var last gputest.Ray
+			for _, last = range records {
+			}
+			if last.ID != threads-1 {
+				b.Fatal(last)
+			}
+		})
+	})
+	b.Run("Collect", func(b *testing.B) {
+		out := make([]gputest.Ray, threads)
+		capturetest.Rate(b, threads, len(data), func() { out, _ = hostread.Collect(c, out) })
+	})
+}
