@@ -19,7 +19,7 @@ type piece struct {
 //
 // A gap is a packet that was still being written, or one spoilt by a writer so slow
 // that the ring had come round. The second kind leaves a hole in some thread's history,
-// and nothing says whose. So a group with a packet after such a gap loses those before
+// and nothing says whose. So a group with a packet after a gap loses those before
 // it, and what remains of each thread is unbroken. Other groups keep theirs: they may be
 // all there is of a thread that faulted or is stuck.
 func (s *shardScan) unwind(bad int) (gaps int) {
@@ -40,18 +40,15 @@ func (s *shardScan) unwind(bad int) (gaps int) {
 	}
 
 	type group [len(groupFields)]uint32
-	latest := map[group]int{} // the holes that follow each group's last packet
+	latest := map[group]int{} // the gaps that follow each group's last packet
 	var kept []piece
-	holes, next := 0, head
+	next := head
 	for _, p := range slices.Backward(s.pieces) {
 		if p.position < head-ring {
 			break
 		}
 		if p.position+uint64(p.size) != next {
 			gaps++
-			if next > ring {
-				holes++
-			}
 		}
 		if next = p.position; p.mask == 0 {
 			continue
@@ -61,9 +58,9 @@ func (s *shardScan) unwind(bad int) (gaps int) {
 			g[i] = s.capture.headerWords(p.packet)[f.word] & f.mask
 		}
 		if _, seen := latest[g]; !seen {
-			latest[g] = holes
+			latest[g] = gaps
 		}
-		if latest[g] == holes {
+		if latest[g] == gaps {
 			kept = append(kept, p)
 		}
 	}
