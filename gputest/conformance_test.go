@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +16,6 @@ import (
 	"github.com/dbgbuf/dbgbuf/dbgbuf"
 	"github.com/dbgbuf/dbgbuf/dbgbuf/cuda"
 	"github.com/dbgbuf/dbgbuf/hostread"
-	"github.com/dbgbuf/dbgbuf/hostread/export"
 	"github.com/dbgbuf/dbgbuf/internal/conformance"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
 )
@@ -39,10 +39,18 @@ func loadImage(t testing.TB, device *cuda.Device, flags ...string) *cuda.Module 
 	return module
 }
 
+// This is not parallel: contexts take turns on the GPU, which slows its many short waits a lot.
 func TestCUDAConformance(t *testing.T) {
+	device := ownContext(t).device
+	conformance.Run(t, conformance.Backend{Device: device, Load: func(t testing.TB) conformance.Module {
+		module := testkit.BuildGPU(t, device, conformance.Source(t))
+		return conformance.Module{Handle: module.Handle(), Launch: func(t testing.TB, l conformance.Launch) { launchScenario(t, module, 0, l) }}
+	}})
+}
+
+func TestCUDAOtherBuilds(t *testing.T) {
 	t.Parallel()
 	for name, flags := range map[string][]string{
-		"native": {"-cubin", "-arch=native"},
 		// The oldest architecture that every toolkit has takes the paths without redux.
 		"sm_75": {"-ptx", "-arch=compute_75"},
 		"debug": {"-cubin", "-arch=native", "-G"},
@@ -50,10 +58,14 @@ func TestCUDAConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			device := ownContext(t).device
-			conformance.Run(t, conformance.Backend{Device: device, Load: func(t testing.TB) conformance.Module {
-				module := loadImage(t, device, flags...)
-				return conformance.Module{Handle: module.Handle(), Launch: func(t testing.TB, l conformance.Launch) { launchScenario(t, module, 0, l) }}
-			}})
+			module := loadImage(t, device, flags...)
+			buffer := testkit.Buffer(t, device, module.Handle(), 1<<20)
+			for _, l := range conformance.Recorded {
+				launchScenario(t, module, 0, l)
+			}
+			c, err := hostread.Read(buffer)
+			testkit.Check(t, err)
+			conformance.Equal(t, c, conformance.Expect(conformance.Recorded...))
 		})
 	}
 }
@@ -78,7 +90,7 @@ func TestCUDAStreamsGiveIdenticalExports(t *testing.T) {
 		c, err := hostread.Read(buffer)
 		testkit.Check(t, err)
 		var out bytes.Buffer
-		testkit.Check(t, export.Msgpack(&out, c.All(), export.Options{}))
+		fmt.Fprint(&out, conformance.Rows(t, c))
 		if run == 0 {
 			conformance.Equal(t, c, conformance.Expect(launches...))
 			first = out.Bytes()

@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -33,7 +34,12 @@ type Backend struct {
 
 // Source returns the path of the kernel for nvcc and g++. Its entry is run(mode, n).
 func Source(t testing.TB) string {
-	return filepath.Join(testkit.Root(t), "internal", "conformance", "kernel", "scenario.cu")
+	// A relative path keeps the machine's own folders out of recorded captures.
+	dir, err := os.Getwd()
+	testkit.Check(t, err)
+	path, err := filepath.Rel(dir, filepath.Join(testkit.Root(t), "internal", "conformance", "kernel", "scenario.cu"))
+	testkit.Check(t, err)
+	return path
 }
 
 // LoadHost builds the kernel with g++.

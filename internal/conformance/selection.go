@@ -66,10 +66,10 @@ func (s suite) selectLaunches(t *testing.T, buffer *dbgbuf.Buffer, l Launch) {
 		t.Errorf("the second launch kept has mark %d, want 3", last.Mark)
 	}
 
-	// The ids that come next are not known exactly, since marks may use some up.
-	ids := dbgbuf.Range{First: last.GridID + 10, Last: last.GridID + 11}
+	// The ids that come next are not known exactly, since the driver uses some for its copies.
+	ids := dbgbuf.Range{First: last.GridID + 200, Last: last.GridID + 201}
 	testkit.Check(t, buffer.Select(dbgbuf.Selection{GridIDs: &ids}))
-	for range 15 {
+	for range 201 {
 		s.module.Launch(t, l)
 	}
 	c = whole(t, buffer)
