@@ -23,7 +23,7 @@ struct Referred<T&> : Referred<T> {};
 
 // A string argument, once it has been measured.
 struct String {
-  const volatile char* bytes;
+  const char* bytes;
   u32 count;  // of bytes to keep, with kCountCut and kCountNull
 
   DBGBUF_FN u32 size() const { return count & (kCountNull - 1); }

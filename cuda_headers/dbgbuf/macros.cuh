@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arguments.cuh"
+#include "format.cuh"
 
 // DBG(a, b, ...) logs the values of its expressions as one record.
 #define DBG(...)                                                                                   \
@@ -18,6 +19,13 @@
     if (::dbgbuf::detail::kEnabled && DBGBUF_UNLIKELY(!(condition))) {                       \
       ::dbgbuf::detail::LogValues{DbgbufSource(), __VA_ARGS__};                              \
     }                                                                                        \
+  } while (0)
+
+// DBG_PRINTF("t=%f\n", t) logs its arguments, for the host to format. The format is a literal.
+#define DBG_PRINTF(format, ...)                                                               \
+  do {                                                                                        \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormPrintf, "", "", "" format);                          \
+    if (::dbgbuf::detail::kEnabled) ::dbgbuf::detail::LogPrintf{DbgbufSource(), __VA_ARGS__}; \
   } while (0)
 
 // The arguments as typed. If they hold macros, their expansion follows on a second line, since one

@@ -1,0 +1,177 @@
+// Finds which arguments of a printf format are strings, and measures them. The text is made on the
+// host, by hostread/printf, whose grammar this must agree with.
+#pragma once
+
+#include "arguments.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// As many as device printf takes. Sets of arguments are the bits of a word.
+constexpr u32 kMostArguments = 32;
+
+// How a format uses one argument as a string.
+struct StringUse {
+  bool found = false;
+  u32 precision = 0;  // the largest that is not a star
+  u32 stars = 0;      // the arguments that give the others
+};
+
+class FormatReader {
+ public:
+  static constexpr u32 kNone = ~0u;
+
+  explicit DBGBUF_CONSTEXPR FormatReader(const char* format) : at_(format) {}
+
+  // It stops at a malformed conversion, after which no pointer is safe to follow.
+  DBGBUF_FN constexpr StringUse find(u32 argument) {
+    StringUse use;
+    while (*at_) {
+      if (*at_++ != '%') continue;
+      const u32 named = position();
+      while (accept("-+ #0'I")) continue;
+      if (accept("*")) {
+        or_next(position());
+      } else {
+        number();
+      }
+      u32 precision = kNone, star = kNone;
+      if (accept(".")) {
+        if (accept("*")) {
+          precision = 0, star = or_next(position());
+        } else {
+          precision = number();
+        }
+      }
+      const char length = *at_;
+      if (accept("hlLqjztZ") && *at_ == length && (length == 'h' || length == 'l')) at_++;
+      const char verb = *at_;
+      if (!accept("diouxXbBfFeEgGaAcspnCS%")) break;
+      if (verb == '%' || or_next(named) != argument || verb != 's') continue;
+      use.found = true;
+      if (precision > use.precision) use.precision = precision;
+      if (star < kMostArguments) use.stars |= 1u << star;
+    }
+    return use;
+  }
+
+ private:
+  template <u32 n>
+  DBGBUF_FN constexpr bool accept(const char (&letters)[n]) {
+    bool found = false;
+    for (u32 i = 0; i + 1 < n; i++) found |= *at_ == letters[i];
+    at_ += found;
+    return found;
+  }
+
+  DBGBUF_FN constexpr u32 number() {
+    constexpr u32 kHuge = 100000000;
+    u32 n = 0;
+    for (; *at_ >= '0' && *at_ <= '9'; at_++) n = n < kHuge ? 10 * n + u32(*at_ - '0') : n;
+    return n;
+  }
+
+  // Takes a "2$", if one is next.
+  DBGBUF_FN constexpr u32 position() {
+    const char* start = at_;
+    const u32 n = number();
+    if (n && accept("$")) return n - 1;
+    at_ = start;
+    return kNone;
+  }
+
+  DBGBUF_FN constexpr u32 or_next(u32 named) { return named == kNone ? next_++ : named; }
+
+  const char* at_;
+  u32 next_ = 0;
+};
+
+// The pointers that %s takes.
+template <class T>
+constexpr bool may_be_string = false;
+template <class T>
+constexpr bool may_be_string<T*> = is_one_of<plain<T>, char, signed char, unsigned char, void>;
+
+// Measures a string, reading no more than `precision` bytes and keeping no more than `limit`.
+DBGBUF_FN String measure(const volatile void* text, u32 precision, u32 limit) {
+  String s{static_cast<const char*>(const_cast<const void*>(text)), 0};
+  if (!text) return {s.bytes, kCountNull};
+  DBGBUF_NO_UNROLL
+  for (; s.count < precision && s.bytes[s.count]; s.count++) {
+    if (s.count == limit) return {s.bytes, limit | kCountCut};
+  }
+  return s;
+}
+
+// An argument as the precision for a star. A negative one is none. One that is not an integer
+// keeps the string from being read at all.
+template <class T>
+DBGBUF_FN u32 as_precision([[maybe_unused]] const T& v) {
+  if constexpr (Value<T>::category == Category::boolean) {
+    return u32(Value<T>::bits(v));
+  } else if constexpr (Value<T>::category == Category::integer) {
+    const u64 bits = Value<T>::bits(v);
+    const bool negative = Value<T>::is_signed && bits >> (8 * Value<T>::size - 1);
+    return negative || bits >> 31 ? FormatReader::kNone : u32(bits);
+  } else {
+    return 0;
+  }
+}
+
+// Measures a string argument, given all the arguments of its call.
+template <class... A>
+DBGBUF_FN String measure(const volatile void* text, StringUse use, const A&... arguments) {
+  u32 precision = use.precision, i = 0;
+  ((precision = use.stars >> i++ & 1 && as_precision(arguments) > precision
+                    ? as_precision(arguments)
+                    : precision),
+   ...);
+  return measure(text, precision, kMaxStringBytes);
+}
+
+template <u32... i>
+struct Places {};
+template <u32 n, u32... i>
+struct CountTo : CountTo<n - 1, n - 1, i...> {};
+template <u32... i>
+struct CountTo<0, i...> : Places<i...> {};
+
+// Argument number i of a DBG_PRINTF, as its record holds it.
+template <class Source, u32 i, class T, class... A>
+DBGBUF_FN auto printed(const T& v, [[maybe_unused]] const A&... arguments) {
+  if constexpr (!may_be_string<T>) {
+    return v;
+  } else if constexpr (constexpr StringUse use = FormatReader(Source::text().format).find(i);
+                       use.found) {
+    return measure(v, use, arguments...);
+  } else {
+    return v;
+  }
+}
+
+template <class Source, u32... i, class... A>
+DBGBUF_FN void log_printed(Places<i...>, const A&... arguments) {
+  // Strings are not to be read when nothing is listening.
+  if ((may_be_string<A> || ...) && !DBGBUF_TARGET::config()) return;
+  log_fields<Source>(printed<Source, i>(arguments, arguments...)...);
+}
+
+// Constructing this logs a DBG_PRINTF. As in C, arrays decay.
+template <class Source, class... A>
+struct LogPrintf {
+  static_assert(sizeof...(A) <= kMostArguments, "dbgbuf: DBG_PRINTF takes at most 32 arguments");
+
+  DBGBUF_FN LogPrintf(Source, A... arguments) {
+    if constexpr (sizeof...(A) <= kMostArguments) {
+      log_printed<Source>(CountTo<sizeof...(A)>(), arguments...);
+    }
+  }
+};
+
+template <class Source, class... A>
+LogPrintf(Source, A...) -> LogPrintf<Source, plain<A>...>;
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,207 @@
+// Package printf gives the text of DBG_PRINTF records and redirected printf calls: what
+// glibc's printf would have written, in the C locale.
+//
+// Where C leaves the result undefined, the text shows the true value or a mark, and the
+// formatter gains a notice.
+package printf
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// MaxWidth bounds a field's width and a number's precision. A larger one is taken as
+// this, with a notice.
+const MaxWidth = 4096
+
+// Bounds on a formatter's memory, when a program makes up formats as it runs.
+const (
+	maxCached  = 1 << 14
+	maxNotices = 1000
+)
+
+const cutMark = "...(cut)"
+
+// Prints reports whether a site's records have a printf format.
+func Prints(site *hostread.Site) bool {
+	return site.Form == hostread.FormPrintf || site.Form == hostread.FormCall
+}
+
+// Formatter turns records into text. Its zero value is ready. It is for one goroutine.
+type Formatter struct {
+	formats map[string]*format
+	// last is the format of lastText, which spares a run of one site's records the lookup.
+	last     *format
+	lastText string
+
+	seen    map[problem]bool
+	notices []string
+
+	// The record at hand.
+	record       hostread.Record
+	site         *hostread.Site
+	first, count int // of the fields that are arguments
+	value        hostread.Value
+	digits       []byte
+}
+
+// Notices returns what was wrong with the records so far: each problem once, in order
+// of first occurrence.
+func (f *Formatter) Notices() []string { return slices.Clone(f.notices) }
+
+// Append appends a record's text, with no newline but its own. For a record of a site
+// that does not [Prints], it appends nothing.
+func (f *Formatter) Append(dst []byte, r hostread.Record) []byte {
+	f.record, f.site = r, r.Site()
+	f.first, f.count = 0, len(f.site.Table.Fields)
+	switch {
+	case f.site.Form == hostread.FormPrintf:
+		if f.last == nil || f.lastText != f.site.Format {
+			f.use(f.site.Format)
+		}
+		return f.appendFormat(dst)
+	case f.site.Form != hostread.FormCall || f.count == 0:
+		return dst
+	}
+	r.Load(0, &f.value)
+	f.first, f.count = 1, f.count-1
+	if f.value.Null {
+		f.notice("", "the format is a null pointer")
+		return append(dst, "%!(null format)\n"...)
+	}
+	if f.last == nil || f.lastText != string(f.value.Text) {
+		f.use(string(f.value.Text))
+	}
+	if !f.value.Cut {
+		return f.appendFormat(dst)
+	}
+	f.notice("", formatCut)
+	return append(f.appendFormat(dst), cutMark+"\n"...)
+}
+
+var (
+	formatCut = fmt.Sprintf("the format is cut at %d bytes", wire.MaxFormatBytes)
+	stringCut = fmt.Sprintf("got a string that is cut at %d bytes", wire.MaxStringBytes)
+	tooWide   = fmt.Sprintf("has a width or precision over the limit, and uses %d", MaxWidth)
+)
+
+func (f *Formatter) use(text string) {
+	if f.last, f.lastText = f.formats[text], text; f.last != nil {
+		return
+	}
+	if f.formats == nil || len(f.formats) == maxCached {
+		f.formats = map[string]*format{}
+	}
+	f.last = parse(text)
+	f.formats[text] = f.last
+}
+
+func (f *Formatter) appendFormat(dst []byte) []byte {
+	for i := range f.last.conversions {
+		c := &f.last.conversions[i]
+		dst = f.convert(append(dst, c.before...), c)
+	}
+	dst = append(dst, f.last.after...)
+	if rest := f.last.rest; rest != "" {
+		// Which arguments the later conversions were meant for is anyone's guess.
+		f.notice(rest, "starts with a malformed conversion, and is printed as it stands")
+		dst = append(append(dst, "%!(malformed)"...), rest...)
+	}
+	return dst
+}
+
+// load reads an argument into f.value, and reports whether the call had it.
+func (f *Formatter) load(c *conversion, arg int) bool {
+	if arg >= f.count {
+		f.notice(c.source, "has no argument")
+		return false
+	}
+	f.record.Load(f.first+arg, &f.value)
+	return true
+}
+
+func (f *Formatter) convert(dst []byte, c *conversion) []byte {
+	s := c.style
+	if c.widthArg != none {
+		if s.width, _ = f.star(c, c.widthArg); s.width < 0 {
+			s.flags, s.width = s.flags|flagLeft, -s.width
+		}
+	}
+	if c.precisionArg != none {
+		var ok bool
+		if s.precision, ok = f.star(c, c.precisionArg); !ok || s.precision < 0 {
+			s.precision = none
+		}
+	}
+	if s.width > MaxWidth || s.precision > MaxWidth && s.verb != 's' {
+		f.notice(c.source, tooWide)
+		s.width, s.precision = min(s.width, MaxWidth), min(s.precision, MaxWidth)
+	}
+	switch {
+	case s.verb == '%':
+		return append(dst, '%')
+	case s.verb == 'n':
+		f.notice(c.source, "is never carried out")
+		return append(dst, "%!n(ignored)"...)
+	case !f.load(c, c.arg):
+		return append(append(dst, '%', '!', s.verb), "(missing)"...)
+	}
+	return f.appendValue(dst, c, s)
+}
+
+// star returns the argument for a width or precision, and whether it is an integer.
+func (f *Formatter) star(c *conversion, arg int) (int, bool) {
+	if !f.load(c, arg) {
+		return 0, false
+	}
+	kind := f.value.Type.Kind
+	if len(f.value.Dims) > 0 || !whole(kind) || kind == record.KindAddress {
+		f.note(problem{f.site, c.source, "ignores the * for which it got", f.value.Type})
+		return 0, false
+	}
+	const most = 1<<31 - 1
+	if kind.Size() == 8 {
+		return int(max(-most, min(kind.Float64(f.value.Bits[0]), most))), true
+	}
+	return int(int32(f.value.Bits[0])), true
+}
+
+// problem is a notice before it is put into words.
+type problem struct {
+	site   *hostread.Site
+	source string
+	what   string
+	got    *record.Type
+}
+
+func (f *Formatter) notice(source, what string) { f.note(problem{f.site, source, what, nil}) }
+
+func (f *Formatter) note(p problem) {
+	if len(f.seen) > maxNotices || f.seen[p] {
+		return
+	}
+	if f.seen == nil {
+		f.seen = map[problem]bool{}
+	}
+	f.seen[p] = true
+	words := []string{p.site.String() + ":"}
+	if p.source != "" {
+		words = append(words, fmt.Sprintf("%.40q", p.source))
+	}
+	if words = append(words, p.what); p.got != nil {
+		words = append(words, p.got.String())
+	}
+	text := strings.Join(words, " ")
+	if len(f.seen) > maxNotices {
+		text = "further problems with printf formats are not listed"
+	}
+	// A template's instances are different sites with one name.
+	if !slices.Contains(f.notices, text) {
+		f.notices = append(f.notices, text)
+	}
+}
