@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/dbgbuf/dbgbuf/hostread/query"
 )
 
 // commands has one constructor per subcommand. Each file adds its own in an init.
@@ -41,6 +43,9 @@ func execute() int {
 	errors.As(err, &exit)
 	if exit.err != nil {
 		fmt.Fprintln(os.Stderr, "dbgbuf:", exit.err)
+	}
+	if mistake := new(query.Error); errors.As(err, &mistake) {
+		fmt.Fprintln(os.Stderr, mistake.Pointer())
 	}
 	return exit.status
 }

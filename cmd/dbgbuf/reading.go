@@ -7,28 +7,85 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/query"
+	"github.com/dbgbuf/dbgbuf/internal/ranges"
 	"github.com/dbgbuf/dbgbuf/internal/safetext"
 )
 
 // reading holds the flags that every reading command takes.
 type reading struct {
-	record string
+	record, block, thread, pixel, launch, sort string
+	where                                      []string
 }
 
 func (r *reading) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&r.record, "record", "", "only records of this `NAME`, as info lists them")
+	flags := cmd.Flags()
+	flags.StringVar(&r.record, "record", "", "only records of this `NAME`, as info lists them")
+	flags.StringArrayVar(&r.where, "where", nil, "only records for which a C `EXPR` is true, such as 'isnan(t) && threadIdx.x < 32'")
+	flags.StringVar(&r.block, "block", "", "only records of blocks `X[,Y[,Z]]`, each a number, a range such as 2-5, or *")
+	flags.StringVar(&r.thread, "thread", "", "only records of threads `X[,Y[,Z]]` of their block, as for --block")
+	flags.StringVar(&r.pixel, "pixel", "", "only records of pixel `X,Y`: by their key fields, or else the global index")
+	flags.StringVar(&r.launch, "launch", "", "only records of launch `N`, or of a range such as 2-5")
+}
+
+// addSortFlag is for the commands whose output has an order.
+func (r *reading) addSortFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&r.sort, "sort", "", "order by these columns or expressions (`KEYS`), such as 'kind,t desc' or -t")
 }
 
 // view applies the flags to a capture.
 func (r *reading) view(capture *hostread.Capture) (hostread.View, error) {
-	if r.record == "" {
-		return capture.All(), nil
-	}
-	table, err := capture.Table(r.record)
+	view, err := r.places(capture.All())
 	if err != nil {
-		return hostread.View{}, err
+		return view, err
 	}
-	return table.All(), nil
+	if r.record != "" {
+		table, err := query.Table(capture, r.record)
+		if err != nil {
+			return view, err
+		}
+		view = view.Only(table)
+	}
+	for _, expression := range r.where {
+		if view, err = query.Where(view, expression); err != nil {
+			return view, fmt.Errorf("--where: %w", err)
+		}
+	}
+	if view, err = query.Sort(view, r.sort); err != nil {
+		return view, fmt.Errorf("--sort: %w", err)
+	}
+	return view, nil
+}
+
+// places applies the flags that choose launches and threads.
+func (r *reading) places(view hostread.View) (hostread.View, error) {
+	if r.launch != "" {
+		launches, err := ranges.Parse(r.launch)
+		if err != nil {
+			return view, fmt.Errorf("--launch: %w", err)
+		}
+		view = view.Where(query.Launches(launches))
+	}
+	for _, flag := range []struct {
+		name, text string
+		filter     func(...query.Range) hostread.Filter
+	}{{"--block", r.block, query.Blocks}, {"--thread", r.thread, query.Threads}} {
+		if flag.text != "" {
+			axes, err := ranges.ParseAxes(flag.text)
+			if err != nil {
+				return view, fmt.Errorf("%s: %w", flag.name, err)
+			}
+			view = view.Where(flag.filter(axes...))
+		}
+	}
+	if r.pixel != "" {
+		pixel, err := ranges.ParsePixel(r.pixel)
+		if err != nil {
+			return view, fmt.Errorf("--pixel: %w", err)
+		}
+		view = view.Where(query.Pixel(pixel[0], pixel[1]))
+	}
+	return view, nil
 }
 
 // read opens a capture and gives use the chosen records. Whatever is missing from the

@@ -1,0 +1,106 @@
+package query
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/ranges"
+)
+
+// Table is [hostread.Capture.Table], and also takes Hit or HIT for hit if only one table
+// has such a name.
+func Table(c *hostread.Capture, name string) (*hostread.Table, error) {
+	t, err := c.Table(name)
+	alike := slices.DeleteFunc(slices.Clone(c.Tables()), func(t *hostread.Table) bool { return !sameName(t.Name, strings.TrimSpace(name)) })
+	if err != nil && len(alike) == 1 {
+		return alike[0], nil
+	}
+	return t, err
+}
+
+// Range is the numbers from First to Last, both included.
+type Range = ranges.Range
+
+// Blocks chooses the records of some blocks, by ranges for x, then y, then z. An axis
+// left out is not bounded.
+func Blocks(axes ...Range) hostread.Filter { return builtIn(axes, "block_x", "block_y", "block_z") }
+
+// Threads is like [Blocks], for a thread's index in its block.
+func Threads(axes ...Range) hostread.Filter { return builtIn(axes, "thread_x", "thread_y", "thread_z") }
+
+// Launches chooses the records of some launches, on every device.
+func Launches(r Range) hostread.Filter { return builtIn([]Range{r}, "launch") }
+
+func builtIn(axes []Range, names ...string) hostread.Filter {
+	return func(t *hostread.Table) func(*hostread.Batch, []bool) error {
+		var bounds []bound
+		for _, column := range t.Columns() {
+			if axis := slices.Index(names, column.Name); axis >= 0 && axis < len(axes) {
+				bounds = append(bounds, bound{column, axes[axis]})
+			}
+		}
+		return inBounds(bounds)
+	}
+}
+
+// Pixel chooses the records of one pixel: those with x and y in their first two key
+// fields or, if they have no keys, in global_x and global_y. A lone key has a y of 0.
+func Pixel(x, y int64) hostread.Filter {
+	return func(t *hostread.Table) func(*hostread.Batch, []bool) error {
+		var keys, global []hostread.Column
+		for _, column := range t.Columns() {
+			switch {
+			case column.Field >= 0 && t.Fields[column.Field].Key && column.Type.Dims == nil && column.Type.Kind.Integer():
+				keys = append(keys, column)
+			case column.Name == "global_x" || column.Name == "global_y":
+				global = append(global, column)
+			}
+		}
+		if keys == nil {
+			keys = global
+		}
+		var bounds []bound
+		for axis, want := range [...]int64{x, y} {
+			switch {
+			case axis == len(keys) && want == 0:
+			case axis == len(keys) || want < 0 && !keys[axis].Type.Kind.Signed():
+				return nil
+			default:
+				bounds = append(bounds, bound{keys[axis], Range{First: uint64(want), Last: uint64(want)}})
+			}
+		}
+		// A row of an image lies in fewer batches than a column, so y rules out more.
+		slices.Reverse(bounds)
+		return inBounds(bounds)
+	}
+}
+
+// bound is a range for the bits of a column.
+type bound struct {
+	column hostread.Column
+	Range
+}
+
+func inBounds(bounds []bound) func(*hostread.Batch, []bool) error {
+	if slices.ContainsFunc(bounds, func(b bound) bool { return b.First > b.Last }) {
+		return nil
+	}
+	bounds = slices.DeleteFunc(bounds, func(b bound) bool { return b.Range == Range{Last: math.MaxUint64} })
+	var scalars []uint64
+	return func(batch *hostread.Batch, keep []bool) error {
+		for i := range bounds {
+			first, size := bounds[i].First, bounds[i].Last-bounds[i].First
+			scalars = batch.Column(&bounds[i].column, scalars)
+			if !slices.ContainsFunc(scalars, func(bits uint64) bool { return bits-first <= size }) {
+				clear(keep)
+				break
+			}
+			for row, bits := range scalars {
+				keep[row] = keep[row] && bits-first <= size
+			}
+		}
+		return nil
+	}
+}

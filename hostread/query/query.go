@@ -1,0 +1,105 @@
+// Package query chooses and sorts a capture's records by expressions in C's syntax:
+//
+//	nans, err := query.Where(capture.All(), "isnan(t) && blockIdx.x < 4")
+//
+// Integers are exact: nothing wraps, and signed and unsigned values compare as the
+// numbers they are. docs/query.md describes the language.
+package query
+
+import "github.com/dbgbuf/dbgbuf/hostread"
+
+// The limits of an expression: its bytes, and how deep its brackets and signs nest.
+const (
+	MaxLength = 4096
+	MaxDepth  = 100
+)
+
+// Where returns the records of v for which the expression is true, or v if it is blank.
+//
+// A test that names a column which a table lacks is true for none of that table's
+// records, and is a mistake only if it fits no table of v. A mistake is an [*Error]. So is
+// the error of iterating over the result, as after a division by zero.
+func Where(v hostread.View, expression string) (hostread.View, error) {
+	root, err := parse(expression)
+	if err != nil {
+		return hostread.View{}, err
+	}
+	if root == nil || len(v.Tables()) == 0 {
+		return v, nil
+	}
+	s := newScope(v)
+	var tests verdicts
+	var fitting, possible []*hostread.Table
+	for _, t := range v.Tables() {
+		if test := newCompiler(s, t).condition(root, false, tests.report); test != nil {
+			if fitting = append(fitting, t); test.fixed == nil || test.fixed.low[0] != 0 {
+				possible = append(possible, t)
+			}
+		}
+	}
+	if err := tests.mistake(); err != nil {
+		return hostread.View{}, err
+	}
+	if fitting == nil {
+		return hostread.View{}, root.errorf("no one record type has all of these columns")
+	}
+	if len(possible) == 1 {
+		v = v.Only(possible[0])
+	}
+	return v.Where(func(t *hostread.Table) func(*hostread.Batch, []bool) error {
+		c := newCompiler(s, t)
+		test := c.condition(root, false, func(*syntax, *Error) {})
+		if test == nil {
+			return nil
+		}
+		return func(batch *hostread.Batch, keep []bool) error {
+			result, err := c.run(test, batch)
+			for i, truth := range result.low {
+				keep[i] = truth != 0
+			}
+			return err
+		}
+	}), nil
+}
+
+// Check finds the mistakes in an expression that need no capture to be seen.
+func Check(expression string) error {
+	if _, err := parse(expression); err != nil {
+		return err
+	}
+	return nil
+}
+
+// parse returns nil for a blank expression.
+func parse(expression string) (*syntax, *Error) {
+	tokens, err := lex(expression)
+	if err != nil || tokens[0].op == opEnd {
+		return nil, err
+	}
+	root, _, err := (&parser{tokens: tokens}).until(opEnd)
+	return root, err
+}
+
+// verdicts has, for each part of an expression, why it fits no table, or nil if it fits one.
+type verdicts map[*syntax]*Error
+
+func (v *verdicts) report(n *syntax, err *Error) {
+	if *v == nil {
+		*v = verdicts{}
+	}
+	// The table that got furthest knows best what is wrong.
+	old, seen := (*v)[n]
+	if !seen || err == nil || old != nil && (old.unknown && !err.unknown || old.unknown == err.unknown && err.From > old.From) {
+		(*v)[n] = err
+	}
+}
+
+// mistake returns the first part's reason.
+func (v verdicts) mistake() (first *Error) {
+	for _, err := range v {
+		if err != nil && (first == nil || err.From < first.From) {
+			first = err
+		}
+	}
+	return first
+}
