@@ -21,6 +21,19 @@ struct Referred {
 template <class T>
 struct Referred<T&> : Referred<T> {};
 
+template <u32... i>
+struct Places {};
+template <u32 n, u32... i>
+struct CountTo : CountTo<n - 1, n - 1, i...> {};
+template <u32... i>
+struct CountTo<0, i...> {
+  using type = Places<i...>;
+};
+
+// Places<0, 1, ..., n - 1>.
+template <u32 n>
+using places = typename CountTo<n>::type;
+
 // A string argument, once it has been measured.
 struct String {
   const char* bytes;

@@ -130,13 +130,6 @@ DBGBUF_FN String measure(const volatile void* text, StringUse use, const A&... a
   return measure(text, precision, kMaxStringBytes);
 }
 
-template <u32... i>
-struct Places {};
-template <u32 n, u32... i>
-struct CountTo : CountTo<n - 1, n - 1, i...> {};
-template <u32... i>
-struct CountTo<0, i...> : Places<i...> {};
-
 // Argument number i of a DBG_PRINTF, as its record holds it.
 template <class Source, u32 i, class T, class... A>
 DBGBUF_FN auto printed(const T& v, [[maybe_unused]] const A&... arguments) {
@@ -164,7 +157,7 @@ struct LogPrintf {
 
   DBGBUF_FN LogPrintf(Source, A... arguments) {
     if constexpr (sizeof...(A) <= kMostArguments) {
-      log_printed<Source>(CountTo<sizeof...(A)>(), arguments...);
+      log_printed<Source>(places<sizeof...(A)>(), arguments...);
     }
   }
 };

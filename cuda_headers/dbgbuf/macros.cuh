@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arguments.cuh"
+#include "array.cuh"
 #include "format.cuh"
 
 // DBG(a, b, ...) logs the values of its expressions as one record.
@@ -9,6 +10,13 @@
   do {                                                                                             \
     DBGBUF_SOURCE(::dbgbuf::detail::kFormValues, "", DBGBUF_NAMES(#__VA_ARGS__, __VA_ARGS__), ""); \
     if (::dbgbuf::detail::kEnabled) ::dbgbuf::detail::LogValues{DbgbufSource(), __VA_ARGS__};      \
+  } while (0)
+
+// DBG_ARRAY(source, rows, columns) logs a pointer, an array or a callable, with any extents.
+#define DBG_ARRAY(...)                                                                      \
+  do {                                                                                      \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormArray, "", #__VA_ARGS__, "");                      \
+    if (::dbgbuf::detail::kEnabled) ::dbgbuf::detail::log_array<DbgbufSource>(__VA_ARGS__); \
   } while (0)
 
 // DBG_CHECK(condition, a, b, ...) is DBG(a, b, ...) where the condition is false.

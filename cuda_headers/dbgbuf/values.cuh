@@ -7,6 +7,13 @@
 
 #include "base.cuh"
 
+// Goes before a template that calls the user's code, which may be for the host or the device alone.
+#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#define DBGBUF_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define DBGBUF_EITHER_SIDE
+#endif
+
 // Declared only: a program that uses these has included their headers.
 struct __half;
 struct __nv_bfloat16;
@@ -64,9 +71,18 @@ template <class T>
 struct Value<T, decltype(void(LogAs<T>::convert(some<const T&>())))>
     : Value<plain<decltype(LogAs<T>::convert(some<const T&>()))>> {
   using Converted = plain<decltype(LogAs<T>::convert(some<const T&>()))>;
-  static DBGBUF_FN u64 bits(const T& v) { return Value<Converted>::bits(LogAs<T>::convert(v)); }
-  static DBGBUF_FN auto at(const T& v, u32 i) {
-    return Value<Converted>::at(LogAs<T>::convert(v), i);
+  static DBGBUF_FN u64 bits(const volatile T& v) { return Value<Converted>::bits(convert(v)); }
+  static DBGBUF_FN u64 bits(const T& v) { return Value<Converted>::bits(convert(v)); }
+  template <class U>
+  static DBGBUF_FN auto at(const U& v, u32 i) {
+    return Value<Converted>::at(convert(v), i);
+  }
+
+ private:
+  DBGBUF_EITHER_SIDE
+  template <class U>
+  static DBGBUF_FN decltype(auto) convert(const U& v) {
+    return LogAs<T>::convert(const_cast<const T&>(v));
   }
 };
 
@@ -124,6 +140,12 @@ struct BuiltIn<T, enable_if<is_one_of<T, float, double>>> {
       return bit_cast<u64>(v);
     }
   }
+};
+
+// The device has no wider float than this. On the host it is rounded.
+template <class T>
+struct BuiltIn<T, enable_if<is_same<T, long double>>> : BuiltIn<double> {
+  static DBGBUF_FN u64 bits(T v) { return bit_cast<u64>(double(v)); }
 };
 
 template <class T>
@@ -196,6 +218,14 @@ template <class T, u32 n>
 struct BuiltIn<List<T, n>> : ListOf<T, n> {
   static DBGBUF_FN const T& at(const List<T, n>& v, u32 i) { return v.items[i]; }
 };
+
+#if defined(__SIZEOF_INT128__) && (!defined(__CUDACC_RTC__) || defined(__CUDACC_RTC_INT128__))
+// A 128-bit integer is its two halves, the low one first.
+template <class T>
+struct BuiltIn<T, enable_if<is_one_of<T, __int128_t, __uint128_t>>> : ListOf<u64, 2> {
+  static DBGBUF_FN u64 at(T v, u32 i) { return u64(v >> 64 * i); }
+};
+#endif
 
 template <class T, class Element>
 struct PackedFloat8 : ListOf<Element, sizeof(T)> {

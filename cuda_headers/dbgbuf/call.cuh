@@ -1,0 +1,144 @@
+// A printf call whose format, file and line are only known at run time: see printf.cuh.
+#pragma once
+
+#include "format.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// A format converts to this at the call, which is where the defaults are then taken from.
+struct Format {
+  const char* text;
+  const char* function;
+  const char* file;
+  u32 line;
+
+  DBGBUF_EITHER_SIDE
+  template <class T, class = decltype(static_cast<const char*>(some<T>()))>
+  DBGBUF_FN Format(T&& text_, const char* function_ = __builtin_FUNCTION(),
+                   const char* file_ = __builtin_FILE(), u32 line_ = __builtin_LINE())
+      : text(static_cast<const char*>(text_)), function(function_), file(file_), line(line_) {}
+};
+
+// A pointer that the format makes a string or an address.
+struct Pointer {
+  String string;
+  bool is_string;
+};
+
+// A sink that also knows which of the Pointers yet to be described are strings.
+template <class Sink>
+struct CallSink : Sink {
+  u32 strings;
+};
+
+template <>
+struct Field<Pointer, Category::none> : Field<String> {
+  template <class Sink>
+  static DBGBUF_CONSTEXPR void describe(Sink& sink) {
+    put_text(sink, sink.strings & 1 ? "string" : "address");
+    sink.strings >>= 1;
+  }
+
+  template <class Packet>
+  static DBGBUF_FN void put(Packet& packet, const Pointer& p) {
+    const u64 address = Value<const char*>::bits(p.string.bytes);
+    packet.template put<4>(p.is_string ? p.string.count : u32(address));
+    if (!p.is_string) packet.template put<4>(u32(address >> 32));
+  }
+};
+
+// An address has no tail, but it is a word longer than a string's count.
+DBGBUF_FN u32 tail_words(const Pointer& p) { return p.is_string ? tail_words(p.string) : 1; }
+
+template <class Packet>
+DBGBUF_FN void put_tail(Packet& packet, const Pointer& p) {
+  if (p.is_string) put_tail(packet, p.string);
+}
+
+// This sink keeps eight bytes of the text.
+struct Window {
+  u32 before;
+  u64 word = 0;
+
+  DBGBUF_CONSTEXPR void put(char c) {
+    if (const u32 at = 0 - before--; at < 8) word |= u64(u8(c)) << 8 * at;
+  }
+};
+
+// The counterpart of StaticSite.
+template <class Types>
+class CallSite {
+ public:
+  static constexpr u64 kTag = kFormCall;
+  static constexpr bool varies = true;
+
+  DBGBUF_FN CallSite(const Format& format, u32 strings)
+      : text_{kFormCall, "", "", "", format.function, format.line, format.file},
+        strings_(strings),
+        hashed_(described(Hasher())) {}
+
+  DBGBUF_FN u64 id() const { return hashed_.hash(); }
+  DBGBUF_FN u32 size() const { return hashed_.size; }
+  DBGBUF_FN u64 record_hash() const { return Hasher().hash(); }
+  DBGBUF_FN u64 line_hash() const { return hash_line(text_.file, text_.line); }
+  DBGBUF_FN u64 word(u32 i) const { return described(Window{8 * i}).word; }
+
+ private:
+  template <class Sink>
+  DBGBUF_FN Sink described(Sink sink) const {
+    return describe<Types>(CallSink<Sink>{sink, strings_}, text_);
+  }
+
+  SiteText text_;
+  u32 strings_;
+  Hasher hashed_;
+};
+
+// Whether a record has room for these arguments, whatever the format.
+template <class... A>
+constexpr bool can_log_call =
+    sizeof...(A) <= kMostArguments && Fields<A...>::known &&
+    Fields<A...>::kFixedWords + kMostArguments * kMaxStringBytes / 4 + kMaxFormatBytes / 4 <
+        kMaxRecordWords;
+
+template <class T, class... A>
+DBGBUF_FN auto passed([[maybe_unused]] const char* format, [[maybe_unused]] u32 i, const T& v,
+                      [[maybe_unused]] const A&... arguments) {
+  if constexpr (may_be_string<T>) {
+    const StringUse use = FormatReader(format ? format : "").find(i);
+    return Pointer{measure(v, use, arguments...), use.found};
+  } else {
+    return v;
+  }
+}
+
+// Adds a bit to `strings` for each Pointer.
+template <class T>
+DBGBUF_FN void note_string(u32&, u32&, const T&) {}
+DBGBUF_FN void note_string(u32& strings, u32& count, const Pointer& p) {
+  strings |= u32(p.is_string) << count++;
+}
+
+template <class... V>
+DBGBUF_FN void write_call(const Format& format, const V&... values) {
+  [[maybe_unused]] u32 strings = 0, count = 0;
+  (note_string(strings, count, values), ...);
+  write_record(CallSite<Fields<String, V...>>(format, strings),
+               measure(format.text, FormatReader::kNone, kMaxFormatBytes), values...);
+}
+
+template <u32... i, class... A>
+DBGBUF_FN void log_passed(Places<i...>, const Format& format, const A&... arguments) {
+  write_call(format, passed(format.text, i, arguments, arguments...)...);
+}
+
+template <class... A>
+DBGBUF_FN void log_call(Format format, A... arguments) {
+  if (DBGBUF_TARGET::config()) log_passed(places<sizeof...(A)>(), format, arguments...);
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

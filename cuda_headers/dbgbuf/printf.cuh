@@ -1,0 +1,40 @@
+// Sends the printf calls in device code to the buffer, with no change to the source:
+//
+//   nvcc -include dbgbuf/printf.cuh ...
+//
+// Only the compiler's device pass renames the calls, so host code is compiled as it always was.
+#pragma once
+
+// First, since it undefines the name.
+#ifndef __CUDACC_RTC__
+#include <cstdio>
+#endif
+
+#include "../dbgbuf.cuh"
+#include "call.cuh"
+
+#if defined(__CUDA_ARCH__) && !defined(DBGBUF_DISABLE)
+
+// Like device printf, it returns the number of arguments, or -1 for a null format.
+DBGBUF_EITHER_SIDE
+template <class... A>
+DBGBUF_FN int dbgbuf_printf(::dbgbuf::detail::Format format, A... arguments) {
+  if constexpr (::dbgbuf::detail::can_log_call<A...>) {
+    ::dbgbuf::detail::log_call(format, arguments...);
+    return format.text ? int(sizeof...(A)) : -1;
+  } else {
+    // This pass also sees the host's calls, and they may take anything.
+    return printf(format.text, arguments...);
+  }
+}
+
+namespace std {
+using ::dbgbuf_printf;
+}
+
+// With parentheses, so that `using std::printf` and `__attribute__((format(printf, 1, 2)))` keep
+// their meaning.
+#undef printf
+#define printf(...) dbgbuf_printf(__VA_ARGS__)
+
+#endif
