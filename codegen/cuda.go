@@ -92,11 +92,14 @@ type cudaRecord struct {
 	ByValue []bool
 	Columns []cudaColumn
 	Keys    []string
+	// Floats are the arguments for float32 fields, which take a double if it is a constant.
+	Floats []int
 }
 
 type cudaColumn struct {
 	column
 	Steps string
+	Float int // its place in Floats, or -1
 }
 
 func newCUDAFile(s *schema) *cudaFile {
@@ -206,7 +209,11 @@ func (f *cudaFile) record(r *recordType) cudaRecord {
 			}
 		}
 		scalar := cppScalars[c.Type.Kind]
-		out.Columns = append(out.Columns, cudaColumn{c, steps.String() + scalar.step + strings.Repeat(">", len(c.Path)-1)})
+		float := -1
+		if len(c.Path) == 1 && c.Type.Kind == record.KindFloat32 {
+			float, out.Floats = len(out.Floats), append(out.Floats, c.Argument)
+		}
+		out.Columns = append(out.Columns, cudaColumn{c, steps.String() + scalar.step + strings.Repeat(">", len(c.Path)-1), float})
 		if c.Key && len(out.Keys) < 2 {
 			out.Keys = append(out.Keys, fmt.Sprintf("key<%s, C%d>(a%d)", scalar.member, i, c.Argument))
 		}

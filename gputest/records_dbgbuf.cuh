@@ -16,7 +16,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_RAY(...) (void)0
 #else
-#define DBG_RAY(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_a65f541a::log_ray, "ray", "id,prim,inst,a,b,c", __VA_ARGS__)
+#define DBG_RAY(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2f6f998c::log_ray, "ray", "id,prim,inst,a,b,c", 0, __VA_ARGS__)
 #endif
 
 // DBG_WORD(v)
@@ -26,7 +26,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_WORD(...) (void)0
 #else
-#define DBG_WORD(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_a65f541a::log_word, "word", "v", __VA_ARGS__)
+#define DBG_WORD(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2f6f998c::log_word, "word", "v", 0, __VA_ARGS__)
 #endif
 
 // DBG_LARGE(v)
@@ -36,12 +36,12 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_LARGE(...) (void)0
 #else
-#define DBG_LARGE(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_a65f541a::log_large, "large", "v", __VA_ARGS__)
+#define DBG_LARGE(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2f6f998c::log_large, "large", "v", 0, __VA_ARGS__)
 #endif
 
 #if __cplusplus >= 201703L
 
-namespace dbgbuf::detail::fields::schema_a65f541a {
+namespace dbgbuf::detail::fields::schema_2f6f998c {
 
 struct types_ray {
   template <class Sink>
@@ -52,21 +52,21 @@ struct types_ray {
 
 template <class Source>
 struct log_ray {
-  template <class Probe, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class... Extra>
-  DBGBUF_FN log_ray(Probe, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class... Extra>
+  DBGBUF_FN log_ray(Known, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_RAY: too many arguments: it takes (id, prim, inst, a, b, c)");
     using C0 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field id (uint32)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_RAY: field id (uint32)", verdict<C0, A0>())
     using C1 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field prim (uint32)", verdict<C1, A1, Probe, 1>())
+    DBGBUF_EXPECT("DBG_RAY: field prim (uint32)", verdict<C1, A1>())
     using C2 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field inst (uint32)", verdict<C2, A2, Probe, 2>())
+    DBGBUF_EXPECT("DBG_RAY: field inst (uint32)", verdict<C2, A2>())
     using C3 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field a (uint32)", verdict<C3, A3, Probe, 3>())
+    DBGBUF_EXPECT("DBG_RAY: field a (uint32)", verdict<C3, A3>())
     using C4 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field b (uint32)", verdict<C4, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_RAY: field b (uint32)", verdict<C4, A4>())
     using C5 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_RAY: field c (uint32)", verdict<C5, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_RAY: field c (uint32)", verdict<C5, A5>())
     Writer<Source, types_ray, 6, C0, C1, C2, C3, C4, C5>::write(
         Keys{}, a0, a1, a2, a3, a4, a5);
   }
@@ -81,11 +81,11 @@ struct types_word {
 
 template <class Source>
 struct log_word {
-  template <class Probe, class A0 = Missing, class... Extra>
-  DBGBUF_FN log_word(Probe, A0 a0 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class... Extra>
+  DBGBUF_FN log_word(Known, A0 a0 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_WORD: too many arguments: it takes (v)");
     using C0 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_WORD: field v (uint32)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_WORD: field v (uint32)", verdict<C0, A0>())
     Writer<Source, types_word, 1, C0>::write(
         Keys{}, a0);
   }
@@ -100,16 +100,16 @@ struct types_large {
 
 template <class Source>
 struct log_large {
-  template <class Probe, class A0 = Missing, class... Extra>
-  DBGBUF_FN log_large(Probe, const A0& a0 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class... Extra>
+  DBGBUF_FN log_large(Known, const A0& a0 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_LARGE: too many arguments: it takes (v)");
     using C0 = Array<64, Integer<u32>>;
-    DBGBUF_EXPECT("DBG_LARGE: field v ([64]uint32)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_LARGE: field v ([64]uint32)", verdict<C0, A0>())
     Writer<Source, types_large, 64, C0>::write(
         Keys{}, a0);
   }
 };
 
-}  // namespace dbgbuf::detail::fields::schema_a65f541a
+}  // namespace dbgbuf::detail::fields::schema_2f6f998c
 
 #endif

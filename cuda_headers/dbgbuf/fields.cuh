@@ -7,29 +7,24 @@
 //   put(sink, v)     which passes its scalars, converted, to sink.put<size>(bits).
 #pragma once
 
+#include "constants.cuh"
 #include "packet.cuh"
 #include "values.cuh"
 
 // Calls a generated constructor. Braces evaluate the arguments from left to right, whatever the
-// compiler.
+// compiler. constants.cuh explains `split`.
 #ifdef DBGBUF_DISABLE
-#define DBGBUF_RECORD(Call, record, names, ...)                    \
-  do {                                                             \
-    if (false) Call<void>{DBGBUF_PROBE(__VA_ARGS__), __VA_ARGS__}; \
+#define DBGBUF_RECORD(Call, record, names, split, ...)                         \
+  do {                                                                         \
+    if (false) Call<void>{DBGBUF_CONSTANTS(#__VA_ARGS__, split), __VA_ARGS__}; \
   } while (0)
 #else
-#define DBGBUF_RECORD(Call, record, names, ...)                      \
-  do {                                                               \
-    DBGBUF_SOURCE(::dbgbuf::detail::kFormRecord, record, names, ""); \
-    Call<DbgbufSource>{DBGBUF_PROBE(__VA_ARGS__), __VA_ARGS__};      \
+#define DBGBUF_RECORD(Call, record, names, split, ...)                      \
+  do {                                                                      \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormRecord, record, names, "");        \
+    Call<DbgbufSource>{DBGBUF_CONSTANTS(#__VA_ARGS__, split), __VA_ARGS__}; \
   } while (0)
 #endif
-
-// A lambda that is never called. It can be given a FloatAt<i> only if argument i turns into a float
-// without narrowing, which for a double means that it is a constant. The preprocessor cannot pick
-// out one argument, since it also splits at the commas between template arguments.
-#define DBGBUF_PROBE(...) \
-  [&](auto dbgbuf_at) -> decltype(void(typename decltype(dbgbuf_at)::type{__VA_ARGS__})) {}
 
 // Reports a verdict. The message of a static_assert must be a literal, so `field` is one.
 #define DBGBUF_EXPECT(field, ...)                                                               \
@@ -39,8 +34,7 @@
     static_assert(v != Verdict::truncates,                                                      \
                   field " got a floating-point value: cast it, or change the field's type");    \
     static_assert(v != Verdict::rounds, field                                                   \
-                  " got a double that is not a constant in float's range: cast it, or "         \
-                  "make the field float64");                                                    \
+                  " got a double that is not a plain constant: cast it, or make it float64");   \
     static_assert(v != Verdict::extent, field " got an array or vector of another length");     \
     static_assert(v != Verdict::no_member, field " got a value without a member of that name"); \
     static_assert(v != Verdict::mismatch, field " cannot take a value of this type");           \
@@ -261,36 +255,14 @@ struct Member {
   }
 };
 
-struct Any {
-  template <class T>
-  DBGBUF_FN Any(const T&) {}
-};
-
-// Its type is made from any arguments of which number i is a float.
-template <u32 i, class... Before>
-struct FloatAt : FloatAt<i - 1, Any, Before...> {};
-template <class... Before>
-struct FloatAt<0, Before...> {
-  struct type {
-    template <class... After>
-    DBGBUF_FN type(Before..., float, const After&...) {}
-  };
-};
-
-template <class Probe, u32 i, class = void>
-constexpr bool fits_float = false;
-template <class Probe, u32 i>
-constexpr bool fits_float<Probe, i, decltype(some<Probe>()(FloatAt<i>()))> = true;
-
-// Judges argument number i, of type A, for a column.
-template <class Column, class A, class Probe, u32 i>
-DBGBUF_CONSTEXPR Verdict verdict() {
+// Judges an argument of type A, which is `constant` if it is known to be one.
+template <class Column, class A>
+DBGBUF_CONSTEXPR Verdict verdict(bool constant = false) {
   if constexpr (is_same<A, Missing>) {
     return Verdict::missing;
-  } else if constexpr (is_same<Column, Real<float>> && is_same<A, double>) {
-    return fits_float<Probe, i> ? Verdict::ok : Verdict::rounds;
   } else {
-    return Column::template judge<plain<A>>();
+    constexpr Verdict v = Column::template judge<plain<A>>();
+    return v == Verdict::rounds && constant ? Verdict::ok : v;
   }
 }
 

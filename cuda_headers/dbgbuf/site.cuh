@@ -3,10 +3,17 @@
 
 #include "memory.cuh"
 
-// Declares `DbgbufSource`, the text of the enclosing call site. __func__ is read out here, since
-// inside the struct it would name the member.
+// g++ loses __func__ in a template's generic lambdas, and NVRTC has nothing else.
+#ifdef __CUDACC_RTC__
+#define DBGBUF_FUNCTION __func__
+#else
+#define DBGBUF_FUNCTION __builtin_FUNCTION()
+#endif
+
+// Declares `DbgbufSource`, the text of the enclosing call site. The function's name is read out
+// here, since inside the struct it would be the member's.
 #define DBGBUF_SOURCE(form, record, names, format)                               \
-  constexpr const char* dbgbuf_function = __func__;                              \
+  [[maybe_unused]] constexpr const char* dbgbuf_function = DBGBUF_FUNCTION;      \
   struct DbgbufSource {                                                          \
     static DBGBUF_CONSTEXPR ::dbgbuf::detail::SiteText text() {                  \
       return {form, record, names, format, dbgbuf_function, __LINE__, __FILE__}; \

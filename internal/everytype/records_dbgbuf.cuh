@@ -28,7 +28,8 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_SCALARS(...) (void)0
 #else
-#define DBG_SCALARS(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_c490233c::log_scalars, "scalars", "index,flag,i64,i8,u16,u8,i16,i32,u32,u64,f32,f64,half,brain,c64,c128,pointer,material", __VA_ARGS__)
+#define DBGBUF_SPLIT_DBG_SCALARS(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, next, ...) next(DBGBUF_IS_CONSTANT(a10), false)
+#define DBG_SCALARS(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_scalars, "scalars", "index,flag,i64,i8,u16,u8,i16,i32,u32,u64,f32,f64,half,brain,c64,c128,pointer,material", DBGBUF_SPLIT_DBG_SCALARS(__VA_ARGS__, DBGBUF_END, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), __VA_ARGS__)
 #endif
 
 // DBG_SHAPES(pixel, normal, matrix, flags, ray, path, bytes, wide)
@@ -50,7 +51,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_SHAPES(...) (void)0
 #else
-#define DBG_SHAPES(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_c490233c::log_shapes, "shapes", "pixel.x,pixel.y,normal,matrix,flags,ray.origin,ray.depth,ray.kind,path.origin,path.depth,path.kind,bytes,wide", __VA_ARGS__)
+#define DBG_SHAPES(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_shapes, "shapes", "pixel.x,pixel.y,normal,matrix,flags,ray.origin,ray.depth,ray.kind,path.origin,path.depth,path.kind,bytes,wide", 0, __VA_ARGS__)
 #endif
 
 // DBG_TICK()
@@ -59,7 +60,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_TICK(...) (void)0
 #else
-#define DBG_TICK(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_c490233c::log_tick, "tick", "", __VA_ARGS__)
+#define DBG_TICK(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_tick, "tick", "", 0, __VA_ARGS__)
 #endif
 
 // DBG_FRAME(x, y, prim, inst, a, b)
@@ -74,13 +75,13 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_FRAME(...) (void)0
 #else
-#define DBG_FRAME(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_c490233c::log_frame, "frame", "x,y,prim,inst,a,b", __VA_ARGS__)
+#define DBG_FRAME(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_frame, "frame", "x,y,prim,inst,a,b", 0, __VA_ARGS__)
 #endif
 
 #if __cplusplus >= 201703L
 
 namespace records_dbgbuf {
-inline namespace schema_c490233c {
+inline namespace schema_58e8c3f6 {
 
 enum Material : signed char {
 #ifndef Miss
@@ -105,10 +106,10 @@ struct Ray {
   records_dbgbuf::Material kind;
 };
 
-}  // namespace schema_c490233c
+}  // namespace schema_58e8c3f6
 }  // namespace records_dbgbuf
 
-namespace dbgbuf::detail::fields::schema_c490233c {
+namespace dbgbuf::detail::fields::schema_58e8c3f6 {
 
 DBGBUF_MEMBER(member_x, x);
 DBGBUF_MEMBER(member_y, y);
@@ -125,45 +126,46 @@ struct types_scalars {
 
 template <class Source>
 struct log_scalars {
-  template <class Probe, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class A6 = Missing, class A7 = Missing, class A8 = Missing, class A9 = Missing, class A10 = Missing, class A11 = Missing, class A12 = Missing, class A13 = Missing, class A14 = Missing, class A15 = Missing, class A16 = Missing, class A17 = Missing, class... Extra>
-  DBGBUF_FN log_scalars(Probe, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, A6 a6 = {}, A7 a7 = {}, A8 a8 = {}, A9 a9 = {}, A10 a10 = {}, A11 a11 = {}, const A12& a12 = {}, const A13& a13 = {}, const A14& a14 = {}, const A15& a15 = {}, A16 a16 = {}, A17 a17 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class A6 = Missing, class A7 = Missing, class A8 = Missing, class A9 = Missing, class A10 = Missing, class A11 = Missing, class A12 = Missing, class A13 = Missing, class A14 = Missing, class A15 = Missing, class A16 = Missing, class A17 = Missing, class... Extra>
+  DBGBUF_FN log_scalars(Known, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, A6 a6 = {}, A7 a7 = {}, A8 a8 = {}, A9 a9 = {}, A10 a10 = {}, A11 a11 = {}, const A12& a12 = {}, const A13& a13 = {}, const A14& a14 = {}, const A15& a15 = {}, A16 a16 = {}, A17 a17 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_SCALARS: too many arguments: it takes (index, flag, i64, i8, u16, u8, i16, i32, u32, u64, f32, f64, half, brain, c64, c128, pointer, material)");
+    constexpr u32 doubles = count_doubles<void, A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, A12, A13, A14, A15, A16, A17>;
     using C0 = Integer<short>;
-    DBGBUF_EXPECT("DBG_SCALARS: field index (int16)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_SCALARS: field index (int16)", verdict<C0, A0>())
     using C1 = Integer<bool>;
-    DBGBUF_EXPECT("DBG_SCALARS: field flag (bool)", verdict<C1, A1, Probe, 1>())
+    DBGBUF_EXPECT("DBG_SCALARS: field flag (bool)", verdict<C1, A1>())
     using C2 = Integer<i64>;
-    DBGBUF_EXPECT("DBG_SCALARS: field i64 (int64)", verdict<C2, A2, Probe, 2>())
+    DBGBUF_EXPECT("DBG_SCALARS: field i64 (int64)", verdict<C2, A2>())
     using C3 = Integer<signed char>;
-    DBGBUF_EXPECT("DBG_SCALARS: field i8 (int8)", verdict<C3, A3, Probe, 3>())
+    DBGBUF_EXPECT("DBG_SCALARS: field i8 (int8)", verdict<C3, A3>())
     using C4 = Integer<u16>;
-    DBGBUF_EXPECT("DBG_SCALARS: field u16 (uint16)", verdict<C4, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_SCALARS: field u16 (uint16)", verdict<C4, A4>())
     using C5 = Integer<u8>;
-    DBGBUF_EXPECT("DBG_SCALARS: field u8 (uint8)", verdict<C5, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_SCALARS: field u8 (uint8)", verdict<C5, A5>())
     using C6 = Integer<short>;
-    DBGBUF_EXPECT("DBG_SCALARS: field i16 (int16)", verdict<C6, A6, Probe, 6>())
+    DBGBUF_EXPECT("DBG_SCALARS: field i16 (int16)", verdict<C6, A6>())
     using C7 = Integer<int>;
-    DBGBUF_EXPECT("DBG_SCALARS: field i32 (int32)", verdict<C7, A7, Probe, 7>())
+    DBGBUF_EXPECT("DBG_SCALARS: field i32 (int32)", verdict<C7, A7>())
     using C8 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_SCALARS: field u32 (uint32)", verdict<C8, A8, Probe, 8>())
+    DBGBUF_EXPECT("DBG_SCALARS: field u32 (uint32)", verdict<C8, A8>())
     using C9 = Integer<u64>;
-    DBGBUF_EXPECT("DBG_SCALARS: field u64 (uint64)", verdict<C9, A9, Probe, 9>())
+    DBGBUF_EXPECT("DBG_SCALARS: field u64 (uint64)", verdict<C9, A9>())
     using C10 = Real<float>;
-    DBGBUF_EXPECT("DBG_SCALARS: field f32 (float32)", verdict<C10, A10, Probe, 10>())
+    DBGBUF_EXPECT("DBG_SCALARS: field f32 (float32)", verdict<C10, A10>(Known::constant(0, doubles)))
     using C11 = Real<double>;
-    DBGBUF_EXPECT("DBG_SCALARS: field f64 (float64)", verdict<C11, A11, Probe, 11>())
+    DBGBUF_EXPECT("DBG_SCALARS: field f64 (float64)", verdict<C11, A11>())
     using C12 = SmallFloat<Half>;
-    DBGBUF_EXPECT("DBG_SCALARS: field half (float16)", verdict<C12, A12, Probe, 12>())
+    DBGBUF_EXPECT("DBG_SCALARS: field half (float16)", verdict<C12, A12>())
     using C13 = SmallFloat<BFloat16>;
-    DBGBUF_EXPECT("DBG_SCALARS: field brain (bfloat16)", verdict<C13, A13, Probe, 13>())
+    DBGBUF_EXPECT("DBG_SCALARS: field brain (bfloat16)", verdict<C13, A13>())
     using C14 = Complex<float>;
-    DBGBUF_EXPECT("DBG_SCALARS: field c64 (complex64)", verdict<C14, A14, Probe, 14>())
+    DBGBUF_EXPECT("DBG_SCALARS: field c64 (complex64)", verdict<C14, A14>())
     using C15 = Complex<double>;
-    DBGBUF_EXPECT("DBG_SCALARS: field c128 (complex128)", verdict<C15, A15, Probe, 15>())
+    DBGBUF_EXPECT("DBG_SCALARS: field c128 (complex128)", verdict<C15, A15>())
     using C16 = Address;
-    DBGBUF_EXPECT("DBG_SCALARS: field pointer (address)", verdict<C16, A16, Probe, 16>())
+    DBGBUF_EXPECT("DBG_SCALARS: field pointer (address)", verdict<C16, A16>())
     using C17 = Integer<signed char>;
-    DBGBUF_EXPECT("DBG_SCALARS: field material (int8)", verdict<C17, A17, Probe, 17>())
+    DBGBUF_EXPECT("DBG_SCALARS: field material (int8)", verdict<C17, A17>())
     Writer<Source, types_scalars, 22, C0, C1, C2, C3, C4, C5, C6, C7, C8, C9, C10, C11, C12, C13, C14, C15, C16, C17>::write(
         Keys{true, key<short, C0>(a0)}, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17);
   }
@@ -178,35 +180,35 @@ struct types_shapes {
 
 template <class Source>
 struct log_shapes {
-  template <class Probe, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class A6 = Missing, class A7 = Missing, class... Extra>
-  DBGBUF_FN log_shapes(Probe, const A0& a0 = {}, const A1& a1 = {}, const A2& a2 = {}, const A3& a3 = {}, const A4& a4 = {}, const A5& a5 = {}, const A6& a6 = {}, const A7& a7 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class A6 = Missing, class A7 = Missing, class... Extra>
+  DBGBUF_FN log_shapes(Known, const A0& a0 = {}, const A1& a1 = {}, const A2& a2 = {}, const A3& a3 = {}, const A4& a4 = {}, const A5& a5 = {}, const A6& a6 = {}, const A7& a7 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_SHAPES: too many arguments: it takes (pixel, normal, matrix, flags, ray, path, bytes, wide)");
     using C0 = Member<member_x, Integer<int>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field pixel.x (int32)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_SHAPES: field pixel.x (int32)", verdict<C0, A0>())
     using C1 = Member<member_y, Integer<int>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field pixel.y (int32)", verdict<C1, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_SHAPES: field pixel.y (int32)", verdict<C1, A0>())
     using C2 = Array<3, Real<float>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field normal ([3]float32)", verdict<C2, A1, Probe, 1>())
+    DBGBUF_EXPECT("DBG_SHAPES: field normal ([3]float32)", verdict<C2, A1>())
     using C3 = Array<2, Array<3, Integer<short>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field matrix ([2][3]int16)", verdict<C3, A2, Probe, 2>())
+    DBGBUF_EXPECT("DBG_SHAPES: field matrix ([2][3]int16)", verdict<C3, A2>())
     using C4 = Array<3, Integer<bool>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field flags ([3]bool)", verdict<C4, A3, Probe, 3>())
+    DBGBUF_EXPECT("DBG_SHAPES: field flags ([3]bool)", verdict<C4, A3>())
     using C5 = Member<member_origin, Array<3, Real<float>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field ray.origin ([3]float32)", verdict<C5, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_SHAPES: field ray.origin ([3]float32)", verdict<C5, A4>())
     using C6 = Member<member_depth, Integer<u8>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field ray.depth (uint8)", verdict<C6, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_SHAPES: field ray.depth (uint8)", verdict<C6, A4>())
     using C7 = Member<member_kind, Integer<signed char>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field ray.kind (int8)", verdict<C7, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_SHAPES: field ray.kind (int8)", verdict<C7, A4>())
     using C8 = Array<2, Member<member_origin, Array<3, Real<float>>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field path.origin ([2][3]float32)", verdict<C8, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_SHAPES: field path.origin ([2][3]float32)", verdict<C8, A5>())
     using C9 = Array<2, Member<member_depth, Integer<u8>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field path.depth ([2]uint8)", verdict<C9, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_SHAPES: field path.depth ([2]uint8)", verdict<C9, A5>())
     using C10 = Array<2, Member<member_kind, Integer<signed char>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field path.kind ([2]int8)", verdict<C10, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_SHAPES: field path.kind ([2]int8)", verdict<C10, A5>())
     using C11 = Array<3, Array<7, Integer<signed char>>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field bytes ([3][7]int8)", verdict<C11, A6, Probe, 6>())
+    DBGBUF_EXPECT("DBG_SHAPES: field bytes ([3][7]int8)", verdict<C11, A6>())
     using C12 = Array<17, Real<double>>;
-    DBGBUF_EXPECT("DBG_SHAPES: field wide ([17]float64)", verdict<C12, A7, Probe, 7>())
+    DBGBUF_EXPECT("DBG_SHAPES: field wide ([17]float64)", verdict<C12, A7>())
     Writer<Source, types_shapes, 60, C0, C1, C2, C3, C4, C5, C6, C7, C8, C9, C10, C11, C12>::write(
         Keys{true, key<int, C0>(a0), key<int, C1>(a0)}, a0, a0, a1, a2, a3, a4, a4, a4, a5, a5, a5, a6, a7);
   }
@@ -221,8 +223,8 @@ struct types_tick {
 
 template <class Source>
 struct log_tick {
-  template <class Probe, class... Extra>
-  DBGBUF_FN log_tick(Probe, const Extra&...) {
+  template <class Known, class... Extra>
+  DBGBUF_FN log_tick(Known, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_TICK: too many arguments: it takes ()");
     Writer<Source, types_tick, 0>::write(
         Keys{});
@@ -238,26 +240,26 @@ struct types_frame {
 
 template <class Source>
 struct log_frame {
-  template <class Probe, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class... Extra>
-  DBGBUF_FN log_frame(Probe, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, const Extra&...) {
+  template <class Known, class A0 = Missing, class A1 = Missing, class A2 = Missing, class A3 = Missing, class A4 = Missing, class A5 = Missing, class... Extra>
+  DBGBUF_FN log_frame(Known, A0 a0 = {}, A1 a1 = {}, A2 a2 = {}, A3 a3 = {}, A4 a4 = {}, A5 a5 = {}, const Extra&...) {
     static_assert(sizeof...(Extra) == 0, "DBG_FRAME: too many arguments: it takes (x, y, prim, inst, a, b)");
     using C0 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field x (uint32)", verdict<C0, A0, Probe, 0>())
+    DBGBUF_EXPECT("DBG_FRAME: field x (uint32)", verdict<C0, A0>())
     using C1 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field y (uint32)", verdict<C1, A1, Probe, 1>())
+    DBGBUF_EXPECT("DBG_FRAME: field y (uint32)", verdict<C1, A1>())
     using C2 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field prim (uint32)", verdict<C2, A2, Probe, 2>())
+    DBGBUF_EXPECT("DBG_FRAME: field prim (uint32)", verdict<C2, A2>())
     using C3 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field inst (uint32)", verdict<C3, A3, Probe, 3>())
+    DBGBUF_EXPECT("DBG_FRAME: field inst (uint32)", verdict<C3, A3>())
     using C4 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field a (uint32)", verdict<C4, A4, Probe, 4>())
+    DBGBUF_EXPECT("DBG_FRAME: field a (uint32)", verdict<C4, A4>())
     using C5 = Integer<u32>;
-    DBGBUF_EXPECT("DBG_FRAME: field b (uint32)", verdict<C5, A5, Probe, 5>())
+    DBGBUF_EXPECT("DBG_FRAME: field b (uint32)", verdict<C5, A5>())
     Writer<Source, types_frame, 6, C0, C1, C2, C3, C4, C5>::write(
         Keys{true, key<unsigned, C0>(a0), key<unsigned, C1>(a1)}, a0, a1, a2, a3, a4, a5);
   }
 };
 
-}  // namespace dbgbuf::detail::fields::schema_c490233c
+}  // namespace dbgbuf::detail::fields::schema_58e8c3f6
 
 #endif
