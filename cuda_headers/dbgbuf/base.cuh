@@ -102,6 +102,17 @@ DBGBUF_FN u32 opaque(u32 value) {
   return value;
 }
 
+// One instruction. The compiler makes two of the same product when a factor was part of 64 bits.
+DBGBUF_FN u64 multiply(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  u64 product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+#else
+  return u64(a) * b;
+#endif
+}
+
 struct Division {
   u32 quotient;  // its low half
   u32 remainder;

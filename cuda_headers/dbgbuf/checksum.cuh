@@ -15,7 +15,7 @@ class Checksum {
 
  private:
   static DBGBUF_FN u32 fold(u32 x) {
-    const u64 product = u64(x) * kFoldFactor;
+    const u64 product = multiply(x, kFoldFactor);
     return u32(product) ^ u32(product >> 32);
   }
 

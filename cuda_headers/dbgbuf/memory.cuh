@@ -131,9 +131,20 @@ DBGBUF_FN u64 claim(u64* to, u64 value) {
   return old;
 }
 
+// The start of a Config: what every call needs.
+struct Settings {
+  u64 shards;
+  u32 shard_bytes, shard_mask, salt, flags, mark, epoch;
+};
+
 // A buffer's control area.
 struct Control {
   Config* config;
+
+  DBGBUF_FN Settings settings() const {
+    const Quad a = load_settings(config), b = load_settings(&config->salt);
+    return {u64(a.y) << 32 | a.x, a.z, a.w, b.x, b.y, b.z, b.w};
+  }
 
   DBGBUF_FN u32 flags() const { return load_setting(&config->flags); }
   DBGBUF_FN u32 shard_bytes() const { return load_setting(&config->shard_bytes); }
@@ -146,11 +157,6 @@ struct Control {
   DBGBUF_FN u64* written(u32 cell) const { return table<u64>(16, cell); }
   DBGBUF_FN u32* admitted(u32 cell) const { return table<u32>(24, cell); }
   DBGBUF_FN u32* spared(u32 cell) const { return table<u32>(28, cell); }
-
-  // The packet at a distance from the first shard, in units of kAlign.
-  DBGBUF_FN u32* packet(u32 position) const {
-    return reinterpret_cast<u32*>(load_setting(&config->shards) + u64(position) * kAlign);
-  }
 
   DBGBUF_FN Cell* cell(u32 i) const {
     return reinterpret_cast<Cell*>(load_setting(&config->cells)) + i;

@@ -20,32 +20,32 @@ class Packet {
   // ask for different sizes.
   template <bool sizes_vary = false, class Site>
   DBGBUF_FN bool open(const Site& site, u32 words, const Keys& keys = Keys()) {
-    control_.config = Target::config();
-    if (!control_.config) return false;
-    const u32 flags = control_.flags();
-    const bool selecting = DBGBUF_UNLIKELY(flags & kFlagSelecting);
-    if (selecting && !selected<Target>(control_, site, keys)) return false;
-
+    const Control control{Target::config()};
+    if (!control.config) return false;
+    settings_ = control.settings();
+    if (DBGBUF_UNLIKELY(settings_.flags & kFlagSelecting)) {
+      if (!selected<Target>(control, site, keys)) return false;
+      settings_ = control.settings();
+    }
     mask_ = Target::template gather<Site::kTag>();
     if constexpr (Site::varies) mask_ = Target::alike(mask_, site.id());
     if constexpr (sizes_vary) mask_ = Target::alike(mask_, words);
     words_ = words, rank_ = Target::rank(mask_), lanes_ = Target::count(mask_);
 
-    u32 position = kNowhere;
-    if (rank_ == 0) {
-      cell_ = find_site(control_, site);
-      if (selecting) lanes_ = admit(control_, cell_, lanes_);
-      const u32 bytes = (kHeaderBytes + 4 * words * lanes_ + kAlign - 1) & ~(kAlign - 1);
-      if (lanes_) position = reserve(control_, flags, home(), cell_, bytes, lanes_, room_);
+    // The usual case is a straight line with one atomic add. All else is left to find_room.
+    room_ = {home(), 0, 0};
+    const bool usual =
+        published(control, site, cell_) && !(settings_.flags & (kFlagSelecting | kFlagKeepLast));
+    const u32 size = opaque(bytes());
+    u64 at = kNotAsked;
+    if (usual && rank_ == 0) at = fetch_add(&control.cursor(room_.shard)->next, u64(size));
+    room_.offset =
+        Target::from_leader(mask_, at + size <= settings_.shard_bytes ? u32(at) : kNowhere);
+    if (DBGBUF_UNLIKELY(room_.offset == kNowhere)) {
+      if (!find_room(control, site, at)) return false;
+      settings_ = control.settings();
     }
-    position = Target::from_leader(mask_, position);
-    if (position == kNowhere) return false;
-    if (selecting) {
-      lanes_ = Target::from_leader(mask_, lanes_);
-      mask_ = Target::those(mask_, rank_ < lanes_);
-      if (rank_ >= lanes_) return false;
-    }
-    header_ = control_.packet(position);
+    header_ = room_.address(settings_.shards, settings_.shard_bytes);
     next_ = header_ + kHeaderWords + rank_;
     sum_.add(rank_ + 1);
     return true;
@@ -82,12 +82,34 @@ class Packet {
   }
 
  private:
+  static constexpr u32 kNowhere = ~0u;
+
+  DBGBUF_FN u32 bytes() const {
+    return (kHeaderBytes + 4 * words_ * lanes_ + kAlign - 1) & ~(kAlign - 1);
+  }
+
+  // The leader registers the site, applies its quota, and looks past a full shard or round a ring.
+  template <class Site>
+  DBGBUF_FN bool find_room(Control control, const Site& site, u64 at) {
+    if (rank_ == 0) {
+      cell_ = register_site(control, site);
+      if (control.flags() & kFlagSelecting) lanes_ = admit(control, cell_, lanes_);
+      if (lanes_ && !reserve(control, cell_, bytes(), lanes_, at, room_)) lanes_ = 0;
+    }
+    constexpr u32 kLaneBits = 6;
+    const u32 both = Target::from_leader(mask_, room_.shard << kLaneBits | lanes_);
+    room_.shard = both >> kLaneBits, lanes_ = both % (1 << kLaneBits);
+    room_.offset = Target::from_leader(mask_, room_.offset);
+    mask_ = Target::those(mask_, rank_ < lanes_);
+    return rank_ < lanes_;
+  }
+
   // Depends only on what all lanes of a warp share. Neighbours get different shards.
   DBGBUF_FN u32 home() const {
     const Identity me = Target::identity();
     const u32* at = me.kind == kKindIndex ? me.thread : me.block;
     const u32 warp = me.kind == kKindIndex ? 0 : me.number() / 32;
-    return at[0] * 33 + at[1] * 101 + at[2] * 59 + warp;
+    return (at[0] * 33 + at[1] * 101 + at[2] * 59 + warp) & settings_.shard_mask;
   }
 
   DBGBUF_FN void put_word(u32 word) {
@@ -101,21 +123,21 @@ class Packet {
     const u32* at = me.kind == kKindIndex ? me.thread : me.block;
     const u32 first = me.kind == kKindIndex ? 0 : me.number() & (me.kind == kKindWarp ? ~31u : ~0u);
     const u64 grid_id = Target::grid_id(), time = Target::time();
-    const Quad settings = load_settings(&control_.config->salt);
     const Quad place{at[0], at[1], at[2], mask_};
-    const Quad shape{me.shape[0] | me.shape[1] << 16, first | me.shape[2] << 16, settings.z,
-                     settings.w};
-    const Quad launch{u32(grid_id), u32(grid_id >> 32), u32(time), u32(time >> 32)};
+    const Quad shape{me.shape[0] | me.shape[1] << 16, first | me.shape[2] << 16, settings_.mark,
+                     settings_.epoch};
+    const Quad launch{opaque(u32(grid_id)), opaque(u32(grid_id >> 32)), opaque(u32(time)),
+                      opaque(u32(time >> 32))};
     const u32 tag = me.kind << kKindShift | cell_;
-    Checksum sum = room_.begin_checksum(settings.x, tag, words_);
+    Checksum sum = room_.begin_checksum(settings_.salt, tag, words_);
     sum.add(place), sum.add(shape), sum.add(launch), sum.add(payload);
     store(header_ + 4, place), store(header_ + 8, shape), store(header_ + 12, launch);
     store(header_, Quad{sum.finish(), tag, words_, room_.lap});
   }
 
-  Control control_{};
+  Settings settings_{};
   u32 mask_ = 0, rank_ = 0, lanes_ = 0, words_ = 0;
-  u32 cell_ = 0;  // known to the leader only, like room_
+  u32 cell_ = 0;  // sure only in the leader, like room_.lap
   Room room_{};
   u32* header_ = nullptr;
   u32* next_ = nullptr;

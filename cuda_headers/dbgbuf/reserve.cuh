@@ -15,8 +15,8 @@ namespace detail {
 struct Room {
   u32 shard, offset, lap;
 
-  DBGBUF_FN u32 position(u32 shard_bytes) const {
-    return shard * (shard_bytes / kAlign) + offset / kAlign;
+  DBGBUF_FN u32* address(u64 shards, u32 shard_bytes) const {
+    return reinterpret_cast<u32*>(shards + multiply(shard, shard_bytes) + offset);
   }
 
   // The checksum of a header's first four words, the checksum itself aside.
@@ -32,7 +32,8 @@ struct Room {
 DBGBUF_FN void write_filler(Control control, Room room, u32 bytes) {
   constexpr u32 tag = kKindFiller << kKindShift;
   const u32 sum = room.begin_checksum(load_setting(&control.config->salt), tag, bytes).finish();
-  store(control.packet(room.position(control.shard_bytes())), Quad{sum, tag, bytes, room.lap});
+  store(room.address(load_setting(&control.config->shards), control.shard_bytes()),
+        Quad{sum, tag, bytes, room.lap});
 }
 
 // Keep-first: moves on to the next shard that may have room, and last to the spare one, which takes
@@ -51,13 +52,20 @@ DBGBUF_FN bool move_on(Control control, u32 cell, Room& room) {
   return !load_fresh(spared) && !fetch_add(spared, 1);
 }
 
-// Goes on from the home cursor's answer `at`, in a ring or where that did not fit.
+// Stands for a cursor's answer before it has been asked.
+constexpr u64 kNotAsked = u64(1) << 63;
+
 DBGBUF_FN bool search(Control control, u32 cell, u32 bytes, u64 at, Room& room) {
   // A ring tries again after crossing its end, which only a whole lap by others can make it repeat.
   constexpr u32 kRingTries = 32;
   u32 limit = control.shard_bytes();
   DBGBUF_NO_UNROLL
-  for (u32 tries = 1;; tries++) {
+  for (u32 tries = 1;; tries++, at = kNotAsked) {
+    if (at == kNotAsked) {
+      const bool spare = room.shard > control.shard_mask();
+      if (spare) limit = load_setting(&control.config->spare_bytes);
+      at = fetch_add(&control.cursor(spare ? kSpareCursor : room.shard)->next, u64(bytes));
+    }
     const bool ring = control.flags() & kFlagKeepLast;
     if (ring) {
       const Division d = divide(at, limit, load_setting(&control.config->ring_inverse));
@@ -67,9 +75,6 @@ DBGBUF_FN bool search(Control control, u32 cell, u32 bytes, u64 at, Room& room) 
     if (at + bytes <= limit) return true;
     if (at < limit) write_filler(control, room, opaque(bytes));
     if (ring ? tries == kRingTries : !move_on(control, opaque(cell), room)) return false;
-    const bool spare = room.shard > control.shard_mask();
-    if (spare) limit = load_setting(&control.config->spare_bytes);
-    at = fetch_add(&control.cursor(spare ? kSpareCursor : room.shard)->next, u64(bytes));
   }
 }
 
@@ -86,25 +91,15 @@ DBGBUF_FN void count(Control control, u32 cell, u32 lanes, bool lost) {
   }
 }
 
-constexpr u32 kNowhere = ~0u;
-
-// Returns the packet's position, or kNowhere. The low bits of `hash` choose the home shard.
-DBGBUF_FN u32 reserve(Control control, u32 flags, u32 hash, u32 cell, u32 bytes, u32 lanes,
-                      Room& room) {
-  const Quad settings = load_settings(control.config);
-  const u32 shard_bytes = settings.z, home = hash & settings.w;
-  const bool ring = flags & kFlagKeepLast;
-  room = {home, 0, 0};
-  bool found = cell != kUnlistedCell && (!ring || bytes <= shard_bytes / 2);
-  if (found) {
-    const u64 at = fetch_add(&control.cursor(home)->next, u64(bytes));
-    room.offset = u32(at);
-    if (!DBGBUF_UNLIKELY(ring || at + bytes > shard_bytes)) return room.position(shard_bytes);
-    found = search(control, cell, bytes, at, room);
-  }
+// Finds room, starting from the home shard in `room` and its cursor's answer `at`.
+DBGBUF_FN bool reserve(Control control, u32 cell, u32 bytes, u32 lanes, u64 at, Room& room) {
+  const u32 home = room.shard;
+  const bool ring = control.flags() & kFlagKeepLast;
+  const bool found = cell != kUnlistedCell && (!ring || bytes <= control.shard_bytes() / 2) &&
+                     search(control, cell, bytes, at, room);
   if (!found) fetch_add(&control.cursor(home)->lost_bytes, u64(bytes));
   if (!found || ring) count(control, cell, lanes, !found);
-  return found ? room.position(control.shard_bytes()) : kNowhere;
+  return found;
 }
 
 }  // namespace detail

@@ -123,6 +123,8 @@ struct StaticSite {
   }
 };
 
+// Returns the site's first cell, or kUnlistedCell if the table is full.
+//
 // Claims a cell for each part of the descriptor and copies the part into it. Every caller that
 // finds the site unpublished does all of this, storing the same bytes in the same cells, so none
 // waits for another and a crash cannot leave packets without their site.
@@ -133,14 +135,14 @@ DBGBUF_FN u32 register_site(Control control, const Site& site) {
   u32 first = kUnlistedCell;
   DBGBUF_NO_UNROLL
   for (u32 part = 0; part * kCellWords < words; part++) {
-    const u64 published = (site.id() + part * kHashFinish) | kKeyPublished;
-    const u64 claimed = published ^ kKeyPublished ^ kKeyClaimed;
-    u32 index = u32(published >> 32) & mask;
+    const u64 ready = (site.id() + part * kHashFinish) | kKeyPublished;
+    const u64 claimed = ready ^ kKeyPublished ^ kKeyClaimed;
+    u32 index = u32(ready >> 32) & mask;
     DBGBUF_NO_UNROLL
     for (u32 probes = 1;; probes++, index = (index + 1) & mask) {
       u64 key = load_cached(control.key(index));
       if (key == 0 || key == claimed) key = claim(control.key(index), claimed);
-      if (key == published) return index;
+      if (key == ready) return index;
       if (key == 0 || key == claimed) break;
       if (probes == kMaxProbes) return kUnlistedCell;
     }
@@ -156,14 +158,11 @@ DBGBUF_FN u32 register_site(Control control, const Site& site) {
   return first;
 }
 
-// Returns the site's first cell, or kUnlistedCell if the table is full.
+// Says whether the site is published in the first cell that its key leads to, and sets `cell`.
 template <class Site>
-DBGBUF_FN u32 find_site(Control control, const Site& site) {
-  const u32 index = u32(site.id() >> 32) & control.cell_mask();
-  if (DBGBUF_UNLIKELY(load_cached(control.key(index)) != (site.id() | kKeyPublished))) {
-    return register_site(control, site);
-  }
-  return index;
+DBGBUF_FN bool published(Control control, const Site& site, u32& cell) {
+  cell = u32(site.id() >> 32) & control.cell_mask();
+  return load_cached(control.key(cell)) == (site.id() | kKeyPublished);
 }
 
 }  // namespace detail
