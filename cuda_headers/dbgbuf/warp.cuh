@@ -58,7 +58,9 @@ struct Warp {
   }
 
   // The lanes that have the same value as this one.
-  static DBGBUF_DEVICE_FN u32 alike(u32 mask, u64 value) { return __match_any_sync(mask, value); }
+  static DBGBUF_DEVICE_FN u32 alike(u32 mask, u64 value) {
+    return __match_any_sync(mask, value) & mask;
+  }
 
   static DBGBUF_DEVICE_FN u32 count(u32 mask) { return u32(__popc(mask)); }
 
@@ -72,8 +74,9 @@ struct Warp {
     return __shfl_sync(mask, value, __ffs(int(mask)) - 1);
   }
 
+  // A ballot also counts lanes outside its mask, if another packet's lanes are at the same place.
   static DBGBUF_DEVICE_FN u32 those(u32 mask, bool condition) {
-    return __ballot_sync(mask, condition);
+    return __ballot_sync(mask, condition) & mask;
   }
 
   static DBGBUF_DEVICE_FN u32 sum(u32 mask, u32 value) {

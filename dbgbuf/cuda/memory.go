@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf"
@@ -125,12 +126,19 @@ func (m *memory) Zero(span dbgbuf.Span) error {
 	})
 }
 
+// pinned keeps Go memory alive while the driver knows it, even if its buffer is dropped
+// without Close. Go does not move what is on the heap.
+var pinned sync.Map
+
 func (m *memory) Pin(b []byte) func() {
 	if len(b) < minPinBytes || m.device.call("cuMemHostRegister_v2", uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)), 0) != nil {
 		return func() {}
 	}
-	// The closure keeps b alive, and Go does not move what is on the heap.
-	return func() { _ = m.device.call("cuMemHostUnregister", uintptr(unsafe.Pointer(&b[0]))) }
+	pinned.Store(&b[0], nil)
+	return func() {
+		_ = m.device.call("cuMemHostUnregister", uintptr(unsafe.Pointer(&b[0])))
+		pinned.Delete(&b[0])
+	}
 }
 
 func (m *memory) Bind(handle uintptr, isFunction bool) error {
