@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
+)
+
+func init() { commands = append(commands, exportCommand) }
+
+type exportFormat struct {
+	name       string
+	extensions []string
+	write      export.Func
+	binary     bool
+}
+
+var exportFormats = []exportFormat{
+	{"text", []string{".txt", ".text", ".log"}, export.Text, false},
+	{"markdown", []string{".md", ".markdown"}, export.Markdown, false},
+	{"csv", []string{".csv"}, export.CSV, false},
+	{"jsonl", []string{".jsonl", ".ndjson"}, export.JSONL, false},
+	{"msgpack", []string{".msgpack", ".mpk"}, export.Msgpack, true},
+}
+
+func exportFormatNames() []string {
+	var names []string
+	for _, f := range exportFormats {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// exporting holds the flags of export.
+type exporting struct {
+	reading
+	columns        columnFlags
+	output, format string
+}
+
+func exportCommand() *cobra.Command {
+	var e exporting
+	cmd := &cobra.Command{
+		Use:   "export FILE...",
+		Short: "Write records for other programs",
+		Long: `Write records for other programs, to OUT or to standard output.
+
+The format comes from --format, or else from OUT's extension; without either it is text.
+If OUT is a folder or ends in /, it gets a file for each record type. Parquet in a folder
+is a Hive-partitioned dataset, which may be made from many captures.`,
+		Example: `  dbgbuf export run.dbg | grep 'thread (3,0,0)'
+  dbgbuf export run.dbg -o run.msgpack
+  dbgbuf export run.dbg --record hit --where 't < 0' -o hits.csv
+  dbgbuf export run.dbg --format npz -o arrays/
+  dbgbuf export rank*.dbg --format parquet -o dataset`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: e.run,
+	}
+	e.addFlags(cmd)
+	e.columns.addFlags(cmd)
+	cmd.Flags().StringVarP(&e.output, "output", "o", "", "write to the file or folder `OUT`")
+	cmd.Flags().StringVar(&e.format, "format", "", "the format `F`: "+strings.Join(exportFormatNames(), ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormatNames(), cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func (e *exporting) chooseFormat() (exportFormat, error) {
+	name, extension := strings.ToLower(strings.TrimSpace(e.format)), strings.ToLower(filepath.Ext(e.output))
+	if name != "" {
+		extension = "." + name
+	} else if e.output == "" {
+		extension = ".text"
+	}
+	for _, f := range exportFormats {
+		if slices.Contains(f.extensions, extension) {
+			return f, nil
+		}
+	}
+	known := strings.Join(exportFormatNames(), ", ")
+	if name == "" {
+		return exportFormat{}, usageError("the name %q does not tell the format: add --format with one of %s", e.output, known)
+	}
+	return exportFormat{}, usageError("no format %q: there are %s", e.format, known)
+}
+
+func (e *exporting) run(cmd *cobra.Command, paths []string) error {
+	if e.output == "-" {
+		e.output = ""
+	}
+	format, err := e.chooseFormat()
+	if err != nil {
+		return err
+	}
+	existing, _ := os.Stat(e.output)
+	folder := existing != nil && existing.IsDir() || e.output != "" && os.IsPathSeparator(e.output[len(e.output)-1])
+	toTerminal := e.output == "" && term.IsTerminal(int(os.Stdout.Fd()))
+	switch input, _ := os.Stat(paths[0]); {
+	case format.binary && e.columns.hex:
+		return usageError("--hex is for formats of text, and %s keeps numbers as numbers", format.name)
+	case format.binary && toTerminal:
+		return usageError("%s is not for a terminal: add -o OUT, or redirect the output", format.name)
+	case len(paths) > 1:
+		return usageError("several captures go only into a dataset: use --format parquet -o DIR")
+	case input != nil && existing != nil && os.SameFile(input, existing):
+		return usageError("-o %s is the capture itself, which would be lost", e.output)
+	}
+	return e.read(cmd, paths[0], func(view hostread.View) error {
+		options := e.columns.options(cmd)
+		ctx, stop := cmd.Context(), func() {}
+		if e.output != "" {
+			ctx, stop = interruptible(ctx)
+		}
+		defer stop()
+		if e.output != "" || isFile(os.Stdout) {
+			defer track(ctx, &options).clear()
+		}
+		switch {
+		case e.output == "":
+			err = format.write(cmd.OutOrStdout(), view, options)
+		case folder:
+			err = export.Files(e.output, format.extensions[0], format.write, view, options)
+		default:
+			err = atomicfile.Write(e.output, func(w io.Writer) error { return format.write(w, view, options) })
+		}
+		if errors.Is(err, export.ErrSeveralTables) {
+			return fmt.Errorf("%w\nChoose one with --record NAME, or get a file for each with --format %s -o DIR/", err, format.name)
+		}
+		return err
+	})
+}
+
+// isFile reports whether f is a file on a disk. What goes to a pipe may end up on the
+// terminal, where a progress bar would garble it.
+func isFile(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+)
+
+func init() { commands = append(commands, infoCommand) }
+
+// listedLaunches is as many as fit on a screen with the rest.
+const listedLaunches = 20
+
+func infoCommand() *cobra.Command {
+	var (
+		input       reading
+		asJSON, all bool
+	)
+	cmd := &cobra.Command{
+		Use:     "info FILE",
+		Short:   "Describe a capture: its launches, call sites and losses",
+		Example: "  dbgbuf info run.dbg\n  dbgbuf info run.dbg --json | jq .lost",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return input.read(cmd, args[0], func(view hostread.View) error {
+				info, err := export.Describe(view)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return info.WriteJSON(cmd.OutOrStdout())
+				case all:
+					return info.WriteText(cmd.OutOrStdout(), 0)
+				}
+				return info.WriteText(cmd.OutOrStdout(), listedLaunches)
+			})
+		},
+	}
+	input.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object, with every launch")
+	cmd.Flags().BoolVar(&all, "all", false, "list every launch")
+	return cmd
+}

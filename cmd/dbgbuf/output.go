@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+)
+
+// columnFlags holds the flags that choose columns and say how they look.
+type columnFlags struct {
+	columns   []string
+	time, hex bool
+}
+
+func (f *columnFlags) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.columns, "columns", nil, "only these columns, in this order: a `LIST` such as x,y,t")
+	cmd.Flags().BoolVar(&f.time, "time", false, "add time_ns, which differs from run to run")
+	cmd.Flags().BoolVar(&f.hex, "hex", false, "write the bits of numeric fields in hexadecimal")
+}
+
+func (f *columnFlags) options(cmd *cobra.Command) export.Options {
+	o := export.Options{Time: f.time, Hex: f.hex, Notice: func(text string) { notice(cmd, text) }}
+	for _, list := range f.columns {
+		// A column may be named min(a, b), so only commas outside brackets divide.
+		depth, start := 0, 0
+		for i, r := range list + "," {
+			switch {
+			case strings.ContainsRune("([{", r):
+				depth++
+			case strings.ContainsRune(")]}", r):
+				depth--
+			case r == ',' && (depth == 0 || i == len(list)):
+				if name := strings.TrimSpace(list[start:i]); name != "" {
+					o.Columns = append(o.Columns, name)
+				}
+				start = i + 1
+			}
+		}
+	}
+	return o
+}
+
+// progressDelay keeps the bar from flashing up for short work.
+const progressDelay = 500 * time.Millisecond
+
+// progress is a bar on stderr, if that is a terminal, for work that takes a while.
+type progress struct {
+	ctx   context.Context
+	start time.Time
+	bar   *progressbar.ProgressBar
+}
+
+// track makes the options report to a bar, and end the work when ctx does. The caller
+// must clear the bar before anything else goes to stderr.
+func track(ctx context.Context, o *export.Options) *progress {
+	p := &progress{ctx: ctx, start: time.Now()}
+	tell := o.Notice
+	o.Progress = p.update
+	o.Notice = func(text string) {
+		p.clear()
+		tell(text)
+	}
+	return p
+}
+
+func (p *progress) update(done, total int) error {
+	if p.bar == nil && time.Since(p.start) > progressDelay && term.IsTerminal(int(os.Stderr.Fd())) {
+		p.bar = progressbar.NewOptions(1000, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("exporting"),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+	}
+	if p.bar != nil {
+		_ = p.bar.Set(999 * done / max(total, 1)) // a bar that cannot be drawn is no reason to stop
+	}
+	return context.Cause(p.ctx)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+		p.bar = nil
+	}
+}
+
+// interruptible returns a context that the first Ctrl-C or termination ends, so that
+// unfinished files can be removed. A second one ends the program at once.
+func interruptible(parent context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		select {
+		case s := <-signals:
+			cancel(&exitError{status: statusSignal + int(s.(syscall.Signal))})
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, func() { cancel(nil) }
+}

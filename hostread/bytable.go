@@ -1,0 +1,122 @@
+package hostread
+
+import (
+	"math/bits"
+	"runtime"
+
+	"github.com/dbgbuf/dbgbuf/internal/parallel"
+)
+
+// listedRecords is the most records of a share that are remembered, so that reading
+// them does not run the filters again.
+const listedRecords = 256
+
+// Share is the records of a view that belong to one table.
+type Share struct {
+	Table *Table
+	View  View
+	Count int
+}
+
+// ByTable counts v's records in one pass, and returns a share for each of its Tables.
+// A share's view gives what [View.Only] would, but has less to look through. Only a
+// Filter can cause an error.
+func (v View) ByTable() ([]Share, error) {
+	parts := v.Split(runtime.GOMAXPROCS(0))
+	found, errs := make([]tallies, len(parts)), make([]error, len(parts))
+	parallel.Each(len(parts), len(parts) > 1, func(i int) { found[i], errs[i] = parts[i].tally() })
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	var shares []Share
+	for _, table := range v.Tables() {
+		var sum tally
+		for _, part := range found {
+			if t := part[table]; t != nil {
+				sum.add(t.first, t.count)
+				sum.add(t.last, 0)
+				sum.records = append(sum.records, t.records...)
+			}
+		}
+		share := Share{table, v.Only(table), sum.count}
+		if len(sum.records) == sum.count {
+			share.View = v.capture.List(sum.records).Only(table)
+		} else if v.list == nil {
+			for v.capture.packets[sum.first].key&startsGroup == 0 {
+				sum.first--
+			}
+			share.View.from, share.View.to = sum.first, v.capture.groupEnd(sum.last)
+		}
+		shares = append(shares, share)
+	}
+	return shares, nil
+}
+
+// tally is one table's records in part of a view.
+type tally struct {
+	count       int
+	first, last int      // packets
+	records     []Record // some or all
+}
+
+type tallies map[*Table]*tally
+
+func (t *tally) add(packet, count int) {
+	if t.count == 0 {
+		t.first = packet
+	}
+	t.first, t.last, t.count = min(t.first, packet), max(t.last, packet), t.count+count
+}
+
+func (v View) tally() (tallies, error) {
+	found := tallies{}
+	var table *Table
+	var current *tally
+	of := func(p packet) *tally {
+		if next := v.capture.sites[p.site].Table; next != table {
+			if table, current = next, found[next]; current == nil {
+				current = new(tally)
+				found[table] = current
+			}
+		}
+		return current
+	}
+	if v.filters == nil && v.list == nil {
+		for i := v.from; i < v.to; i++ {
+			if p := v.capture.packets[i]; v.admits(p) && p.mask&^v.skipped != 0 {
+				of(p).add(i, bits.OnesCount32(p.mask&^v.skipped))
+			}
+		}
+		return found, nil
+	}
+	for batch, err := range v.Batches() {
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range batch.spans {
+			t := of(v.capture.packets[s.packet])
+			t.add(int(s.packet), bits.OnesCount32(s.mask))
+			for left := s.mask; left != 0 && t.count <= listedRecords; left &= left - 1 {
+				t.records = append(t.records, s.record(bits.TrailingZeros32(left)))
+			}
+		}
+	}
+	return found, nil
+}
+
+// Add appends a record to a batch of the caller's own. The zero Batch is empty.
+func (b *Batch) Add(r Record) {
+	if n := len(b.spans); n > 0 {
+		if s := &b.spans[n-1]; s.packet == r.packet && s.seq == r.seq && s.mask>>r.lane == 0 {
+			s.mask |= 1 << r.lane
+			b.count++
+			return
+		}
+	}
+	b.add(span{r.launch, r.packet, 1 << r.lane, r.seq})
+}
+
+// Reset empties a batch of the caller's own, and keeps its memory.
+func (b *Batch) Reset() { b.clear() }

@@ -1,0 +1,111 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
+)
+
+// CSV writes the records of one type; see [OneSheet]. An array of fixed size has a column
+// for each element, such as m[1][2], and a complex number has z.re and z.im. An array of
+// run-time size is one cell of JSON. Text that a spreadsheet would take for a formula
+// gets an apostrophe in front.
+func CSV(w io.Writer, view hostread.View, o Options) error {
+	sheet, err := OneSheet(view, o)
+	if err != nil {
+		return err
+	}
+	sheets := []Sheet{sheet}
+	out, style := newOutput(w, sheets, o), csvStyle{jsonStyle{o.Hex, new(portable.Cuts)}}
+	defer style.cuts.Report(o.Notice)
+	var header []byte
+	var names portable.Names
+	for _, c := range sheet.Columns {
+		for _, name := range scalarNames(&c) {
+			header = appendCSV(append(header, ','), names.Take(name))
+		}
+	}
+	out.printf("%s\n", header[1:])
+	return out.stream(view, sheets, func(s *Sheet) rowFormat {
+		var f rowFormat
+		for i := range s.Columns {
+			c := &s.Columns[i]
+			if c.Type.Variable() {
+				f.add(",", c, style)
+				continue
+			}
+			scalar := style.scalar(c)
+			for index := range c.Type.Scalars() {
+				f.cells = append(f.cells, cell{before: ",", column: c, scalar: scalar, index: index})
+			}
+		}
+		f.cells[0].before = ""
+		f.literal("\n")
+		return f
+	})
+}
+
+// scalarNames returns a name for each scalar of a column of fixed size.
+func scalarNames(c *hostread.Column) []string {
+	names := []string{c.Name}
+	if c.Type.Variable() {
+		return names
+	}
+	extend := func(n int, suffix func(int) string) {
+		var longer []string
+		for _, name := range names {
+			for i := range n {
+				longer = append(longer, name+suffix(i))
+			}
+		}
+		names = longer
+	}
+	for _, extent := range c.Type.Dims {
+		extend(extent, func(i int) string { return fmt.Sprintf("[%d]", i) })
+	}
+	if c.Type.Kind != c.Type.Kind.Scalar() {
+		extend(2, func(i int) string { return [...]string{".re", ".im"}[i] })
+	}
+	return names
+}
+
+// appendCSV appends text as one cell. Text that starts with an apostrophe gets another,
+// so that dropping the first one always gives the text back. Empty text is quoted, to
+// differ from a null pointer. Some spreadsheets also divide cells at semicolons and tabs.
+func appendCSV(dst []byte, text string) []byte {
+	text = portable.Text(text)
+	if start := strings.TrimLeft(text, " \n"); strings.IndexAny(start, "=+-@\t\r'") == 0 {
+		text = "'" + text
+	}
+	if text != "" && !strings.ContainsAny(text, "\",;\t\r\n") && text == strings.TrimSpace(text) {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+type csvStyle struct{ jsonStyle }
+
+func (s csvStyle) scalar(c *hostread.Column) scalarFunc {
+	if kind := c.Type.Kind.Scalar(); kind.Float() && !s.hex {
+		return float(kind, "NaN", "Inf", "-Inf")
+	}
+	return named(&c.Type, appendCSV, number(c, s.hex))
+}
+
+func (s csvStyle) value(c *hostread.Column) valueFunc {
+	asJSON := s.jsonStyle.value(c)
+	return func(dst []byte, v *hostread.Value) []byte {
+		switch {
+		case v.Null:
+			return dst
+		case v.Type.Kind == record.KindString:
+			s.cuts.Count(v)
+			return appendCSV(dst, portable.String(v))
+		}
+		return appendCSV(dst, string(asJSON(dst, v)[len(dst):]))
+	}
+}

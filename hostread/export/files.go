@@ -1,0 +1,38 @@
+package export
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
+	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
+)
+
+// Files writes a file into dir for each record type of the view, named after it: record
+// kernel.cu:12 with the extension ".csv" gives kernel.cu_12.csv. A type of which the view
+// has no records gets a file too, so that none from an earlier export passes for it. No
+// file appears until all are written.
+func Files(dir, extension string, write Func, view hostread.View, o Options) error {
+	sheets, err := Sheets(view, o)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Folder(dir, nil, func(staging string) error {
+		names := portable.Names{Fold: true}
+		for i, sheet := range sheets {
+			options := o.Part(i, len(sheets))
+			if len(o.Columns) > 0 {
+				options.Columns = nil
+				for _, column := range sheet.Columns {
+					options.Columns = append(options.Columns, column.Name)
+				}
+			}
+			path := filepath.Join(staging, names.Take(portable.FileName(sheet.Table.Name))+extension)
+			if err := atomicfile.Write(path, func(w io.Writer) error { return write(w, sheet.View, options) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,76 @@
+// Package portable puts names, text and arrays into forms that other programs accept.
+package portable
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Text returns text as valid UTF-8. A byte that is not part of any character becomes
+// the four characters \xNN.
+func Text(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var out []byte
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError && size == 1 {
+			out = fmt.Appendf(out, `\x%02x`, text[0])
+		} else {
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(out)
+}
+
+// Name returns a name with an underscore for each control or refused character.
+func Name(name, refused string) string {
+	if name == "" {
+		return "_"
+	}
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || r == 0x7F || strings.ContainsRune(refused, r) {
+			return '_'
+		}
+		return r
+	}, Text(name))
+}
+
+// FileName returns a name for a file in a folder, on any system. It is never a path, a
+// hidden file, or something that a command would take for a flag.
+func FileName(name string) string {
+	const most = 100
+	name = Name(name, `/\:*?"<>|[]{}%= `)
+	if len(name) > most {
+		name = strings.ToValidUTF8(name[len(name)-most:], "")
+	}
+	if name[0] == '.' || name[0] == '-' {
+		return "_" + name[1:]
+	}
+	return name
+}
+
+// Names hands out names that differ from each other. The zero value is ready.
+type Names struct {
+	// Fold says that names must differ in more than letter case.
+	Fold bool
+	uses map[string]int
+}
+
+// Take returns name, with "#2", "#3" and so on if it is taken.
+func (n *Names) Take(name string) string {
+	if n.uses == nil {
+		n.uses = map[string]int{}
+	}
+	key := name
+	if n.Fold {
+		key = strings.ToLower(name)
+	}
+	if n.uses[key]++; n.uses[key] > 1 {
+		return n.Take(fmt.Sprintf("%s#%d", name, n.uses[key]))
+	}
+	return name
+}

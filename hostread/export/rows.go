@@ -1,0 +1,143 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+type (
+	scalarFunc func(dst []byte, bits uint64) []byte
+	valueFunc  func(dst []byte, v *hostread.Value) []byte
+)
+
+// cell is one piece of a row: fixed bytes, and then perhaps a value.
+type cell struct {
+	before string
+	column *hostread.Column
+	// scalar, if set, writes the column's scalar at index. Otherwise value writes it all.
+	scalar scalarFunc
+	index  int
+	value  valueFunc
+	// record, if set, writes something of the whole record, and there is no column.
+	record func(dst []byte, r hostread.Record) []byte
+	// idle says that the value is the same throughout the capture.
+	idle bool
+}
+
+// rowFormat says how a format writes the records of one table.
+type rowFormat struct {
+	cells []cell
+	// ownLine says that a row must not continue a line that printf left open.
+	ownLine bool
+}
+
+func (f *rowFormat) literal(text string) { f.cells = append(f.cells, cell{before: text}) }
+
+// style is how a format writes values.
+type style interface {
+	scalar(c *hostread.Column) scalarFunc
+	value(c *hostread.Column) valueFunc
+}
+
+// add appends a cell that holds a whole column.
+func (f *rowFormat) add(before string, c *hostread.Column, s style) {
+	if t := &c.Type; t.Variable() || len(t.Dims) > 0 || t.Scalars() > 1 {
+		f.cells = append(f.cells, cell{before: before, column: c, value: s.value(c)})
+	} else {
+		f.cells = append(f.cells, cell{before: before, column: c, scalar: s.scalar(c)})
+	}
+}
+
+// rowWriter writes the records of one table, a batch at a time. Most built-in columns
+// are constant within a batch, so it writes those once and copies the bytes.
+type rowWriter struct {
+	rowFormat
+	batch hostread.Batch // its records, where a batch mixes tables
+	steps []step
+	fixed []byte // the bytes between the steps
+	end   []byte
+	next  int // the next record's place in the batch
+	held  hostread.Value
+}
+
+// step is a cell that varies within the batch.
+type step struct {
+	before  []byte
+	scalar  scalarFunc
+	scalars []uint64
+	width   int
+	cell    *cell
+}
+
+// arena hands out memory for the columns of one batch.
+type arena []uint64
+
+func (a *arena) take(n int) []uint64 {
+	if cap(*a)-len(*a) < n {
+		*a = make(arena, 0, max(2*cap(*a), n))
+	}
+	start := len(*a)
+	*a = (*a)[:start+n]
+	return (*a)[start : start+n : start+n]
+}
+
+// load prepares for the records of a batch, which must all be of w's table.
+func (w *rowWriter) load(batch *hostread.Batch, memory *arena) {
+	w.steps, w.fixed, w.next = w.steps[:0], w.fixed[:0], 0
+	var loaded *hostread.Column
+	var scalars []uint64
+	start, width := 0, 0
+	for i := range w.cells {
+		c := &w.cells[i]
+		if w.fixed = append(w.fixed, c.before...); c.column == nil && c.record == nil {
+			continue
+		}
+		if c.column != nil && c.column != loaded && !c.column.Type.Variable() {
+			loaded, width = c.column, c.column.Type.Scalars()
+			scalars = batch.Column(loaded, memory.take(width*batch.Len()))
+		}
+		switch {
+		case c.idle:
+			text := c.scalar(nil, scalars[0])
+			w.fixed = append(w.fixed, text...)
+			*c = cell{before: c.before + string(text)}
+		case c.scalar != nil && slices.Equal(scalars[width:], scalars[:len(scalars)-width]):
+			w.fixed = c.scalar(w.fixed, scalars[c.index])
+		default:
+			w.steps = append(w.steps, step{w.fixed[start:], c.scalar, scalars[min(c.index, len(scalars)):], width, c})
+			start = len(w.fixed)
+		}
+	}
+	w.end = w.fixed[start:]
+}
+
+// append writes r, which must be the next record of the loaded batch.
+func (w *rowWriter) append(dst []byte, r hostread.Record) []byte {
+	row := w.next
+	w.next++
+	for i := range w.steps {
+		s := &w.steps[i]
+		if len(s.before) == 1 {
+			dst = append(dst, s.before[0])
+		} else if len(s.before) > 1 {
+			dst = append(dst, s.before...)
+		}
+		if s.scalar != nil {
+			dst = s.scalar(dst, s.scalars[row*s.width])
+			continue
+		}
+		if s.cell.record != nil {
+			dst = s.cell.record(dst, r)
+			continue
+		}
+		if c := s.cell.column; c.Type.Variable() {
+			r.Load(c.Field, &w.held)
+		} else {
+			v := &w.held
+			*v = hostread.Value{Type: &c.Type, Bits: append(v.Bits[:0], s.scalars[row*s.width:][:s.width]...), Dims: append(v.Dims[:0], c.Type.Dims...), Text: v.Text}
+		}
+		dst = s.cell.value(dst, &w.held)
+	}
+	return append(dst, w.end...)
+}

@@ -1,0 +1,215 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/printf"
+	"github.com/dbgbuf/dbgbuf/internal/safetext"
+)
+
+// A long table is drawn in pages, since all of a page is held to find its widths.
+const (
+	pageRows  = 1000
+	pageBytes = 256 << 10
+)
+
+// Table draws a table for each record type, under a line that says where it comes from.
+// Unless Options.Columns names them, it leaves out the built-in columns that would say
+// nothing new. A table that Options.Limit cuts short says by how much.
+func Table(w io.Writer, view hostread.View, o Options) error {
+	sheets, err := readableSheets(view, o)
+	if err != nil {
+		return err
+	}
+	out := &output{w: w, progress: o.Progress}
+	for _, s := range sheets {
+		out.total += o.shown(s.Count)
+	}
+	var prints formatters
+	defer prints.report(o)
+	for i := range sheets {
+		if i > 0 {
+			out.printf("\n")
+		}
+		s := &sheets[i]
+		out.printf("%s\n", title(s))
+		if err := drawSheet(out, s, o, &prints); err != nil {
+			return err
+		}
+		if left := s.Count - o.shown(s.Count); left > 0 {
+			out.printf("%s not shown\n", plural(left, "more row"))
+		}
+	}
+	return out.err
+}
+
+func (o Options) shown(rows int) int {
+	if o.Limit > 0 {
+		return min(rows, o.Limit)
+	}
+	return rows
+}
+
+// readableSheets returns the sheets that have records, with the columns worth a person's
+// attention.
+func readableSheets(view hostread.View, o Options) ([]Sheet, error) {
+	sheets, err := Sheets(view, o)
+	if sheets = withRecords(sheets); err != nil || len(o.Columns) > 0 {
+		return sheets, err
+	}
+	idle := idleColumns(sheets)
+	idle["record"], idle["global_x"], idle["global_y"], idle["global_z"] = true, true, true, true
+	idle["launch"] = len(sheets) > 0 && !slices.ContainsFunc(view.Capture().Launches(), func(l *hostread.Launch) bool { return l.Index > 0 })
+	for i := range sheets {
+		s := &sheets[i]
+		idle["site"], idle["seq"] = !severalSites(s.Table), true
+		left := o.shown(s.Count)
+		for r, err := range s.View.Records() {
+			if err != nil {
+				return nil, err
+			}
+			if left, idle["seq"] = left-1, r.Seq() == 0; left == 0 || r.Seq() != 0 {
+				break
+			}
+		}
+		// The format of a redirected printf shows in its text.
+		redirected := s.Table.Sites[0].Form == hostread.FormCall
+		s.Columns = slices.DeleteFunc(s.Columns, func(c hostread.Column) bool { return idle[c.Name] || redirected && c.Field == 0 })
+	}
+	return sheets, nil
+}
+
+// title says what a sheet's records are, and how many.
+func title(s *Sheet) string {
+	site, text := s.Table.Sites[0], s.Table.Name
+	if site.Form == hostread.FormRecord && !severalSites(s.Table) {
+		text += " at " + site.String()
+	}
+	if site.Function != "" && !severalSites(s.Table) {
+		text += " in " + site.Function
+	}
+	if site.Form == hostread.FormCheck {
+		text += ", failed " + site.Format
+	}
+	if text += ": "; s.Count != s.Table.Records {
+		text += fmt.Sprintf("%d of ", s.Count)
+	}
+	if text += plural(s.Table.Records, "record"); s.Table.Lost > 0 {
+		text += fmt.Sprintf(", and %d lost", s.Table.Lost)
+	}
+	return safetext.Line(text)
+}
+
+// showsText reports whether a sheet's rows end in the text that printf would give.
+func showsText(s *Sheet, o Options) bool {
+	return printf.Prints(s.Table.Sites[0]) && len(o.Columns) == 0
+}
+
+func printedLine(f *printf.Formatter, r hostread.Record) string {
+	return safetext.Line(strings.TrimSuffix(string(f.Append(nil, r)), "\n"))
+}
+
+func drawSheet(out *output, s *Sheet, o Options, prints *formatters) error {
+	// No value's text has a zero byte, so that can divide a row into its cells.
+	var rows rowWriter
+	p := newPage(s, o)
+	for i := range s.Columns {
+		c := &s.Columns[i]
+		if s.Table.Sites[0].Form == hostread.FormArray && len(c.Type.Dims) > 0 {
+			rows.add("\x00", c, grid{plain{o.Hex}})
+			p.ruled = true
+		} else {
+			rows.add("\x00", c, plain{o.Hex})
+		}
+	}
+	if showsText(s, o) {
+		formatter := prints.add()
+		rows.cells = append(rows.cells, cell{before: "\x00", record: func(dst []byte, r hostread.Record) []byte {
+			return append(dst, printedLine(formatter, r)...)
+		}})
+	}
+	var memory arena
+	left, size := o.shown(s.Count), 0
+	for batch, err := range s.View.Batches() {
+		if err != nil {
+			return err
+		}
+		memory = memory[:0]
+		rows.load(batch, &memory)
+		for r := range batch.Records() {
+			line := string(rows.append(nil, r))
+			p.rows = append(p.rows, strings.Split(line, "\x00")[1:])
+			if left, size = left-1, size+len(line); left == 0 || len(p.rows) == pageRows || size >= pageBytes {
+				p.draw(out)
+				if err := out.advance(len(p.rows)); err != nil || left == 0 {
+					return err
+				}
+				p.rows, size = p.rows[:0], 0
+			}
+		}
+	}
+	return nil
+}
+
+// page is a table that is ready to draw. Its text must be safe for a terminal.
+type page struct {
+	header  []string
+	numeric []bool
+	rows    [][]string
+	ruled   bool // a line between rows
+}
+
+func newPage(s *Sheet, o Options) *page {
+	p := new(page)
+	for _, c := range s.Columns {
+		p.column(safetext.Line(c.Name), len(c.Type.Dims) == 0 && len(c.Type.Enum) == 0 && c.Type.Kind != record.KindString)
+	}
+	if showsText(s, o) {
+		p.column("text", false)
+	}
+	return p
+}
+
+func (p *page) column(name string, numeric bool) {
+	p.header, p.numeric = append(p.header, name), append(p.numeric, numeric)
+}
+
+func (p *page) draw(out *output) {
+	align := make([]tw.Align, len(p.numeric))
+	for i, numeric := range p.numeric {
+		if align[i] = tw.AlignLeft; numeric {
+			align[i] = tw.AlignRight
+		}
+	}
+	cells := tw.CellConfig{
+		Formatting: tw.CellFormatting{AutoFormat: tw.Off, AutoWrap: tw.WrapNone},
+		Alignment:  tw.CellAlignment{PerColumn: align},
+		Padding:    tw.CellPadding{Global: tw.PaddingDefault},
+	}
+	var rendition tw.Rendition
+	if p.ruled {
+		rendition.Settings.Separators.BetweenRows = tw.On
+	}
+	// The library writes a piece at a time, and drops the errors.
+	var text strings.Builder
+	table := tablewriter.NewTable(&text,
+		tablewriter.WithHeaderConfig(cells), tablewriter.WithRowConfig(cells), tablewriter.WithRendition(rendition),
+		tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off), tablewriter.WithEastAsian(tw.Off))
+	table.Header(p.header)
+	err := table.Bulk(p.rows)
+	if err == nil {
+		err = table.Render()
+	}
+	if err != nil && out.err == nil {
+		out.err = fmt.Errorf("drawing a table: %w", err)
+	}
+	out.printf("%s", text.String())
+}

@@ -1,0 +1,94 @@
+package export
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/printf"
+	"github.com/dbgbuf/dbgbuf/internal/safetext"
+)
+
+// Text writes the records in the view's order. A printf record is its text and nothing
+// else, byte for byte. Any other is one line:
+//
+//	launch 0 block (1,0,0) thread (3,0,0) hit x=35 normal=[0 1 0]
+//
+// With Options.Columns, printf records are lines of columns too.
+func Text(w io.Writer, view hostread.View, o Options) error {
+	sheets, err := Sheets(view, o)
+	if err != nil {
+		return err
+	}
+	idle := idleColumns(sheets)
+	var prints formatters
+	defer prints.report(o)
+	return newOutput(w, sheets, o).stream(view, sheets, func(s *Sheet) rowFormat {
+		if showsText(s, o) {
+			return rowFormat{cells: []cell{{record: prints.add().Append}}}
+		}
+		return lineFormat(s, idle, o)
+	})
+}
+
+func lineFormat(s *Sheet, idle map[string]bool, o Options) rowFormat {
+	f, style, all := rowFormat{ownLine: true}, plain{o.Hex}, s.Table.Columns()
+	var inHead []string
+	head := func(before, name string) {
+		f.add(before, &all[slices.IndexFunc(all, func(c hostread.Column) bool { return c.Name == name })], style)
+		inHead = append(inHead, name)
+	}
+	for _, name := range []string{"device", "mark", "launch"} {
+		if !idle[name] {
+			head(name+" ", name)
+			f.literal(" ")
+		}
+	}
+	for _, name := range []string{"block", "thread"} {
+		head(name+" (", name+"_x")
+		head(",", name+"_y")
+		head(",", name+"_z")
+		f.literal(") ")
+	}
+	head("", "record")
+	if severalSites(s.Table) {
+		head(" ", "site")
+	}
+	if site := s.Table.Sites[0]; site.Form == hostread.FormCheck {
+		f.literal(" failed " + safetext.Line(site.Format) + ":")
+	}
+	for i, c := range s.Columns {
+		derived := c.Field < 0 && (c.Name == "site" || c.Name == "seq" || idle[c.Name] || strings.HasPrefix(c.Name, "global_"))
+		if !slices.Contains(inHead, c.Name) && (!derived || len(o.Columns) > 0) {
+			f.add(" "+safetext.Line(c.Name)+"=", &s.Columns[i], style)
+		}
+	}
+	f.literal("\n")
+	return f
+}
+
+// formatters gathers the notices of the printf formatters of all workers.
+type formatters struct {
+	mutex sync.Mutex
+	all   []*printf.Formatter
+}
+
+func (f *formatters) add() *printf.Formatter {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.all = append(f.all, new(printf.Formatter))
+	return f.all[len(f.all)-1]
+}
+
+func (f *formatters) report(o Options) {
+	var notices []string
+	for _, formatter := range f.all {
+		notices = append(notices, formatter.Notices()...)
+	}
+	slices.Sort(notices)
+	for _, text := range slices.Compact(notices) {
+		o.notice("%s", text)
+	}
+}
