@@ -271,7 +271,10 @@ func (n *bench) workingKernels(b *testing.B) {
 		printed, _ := n.printf(name+"_print", threads, 1)
 		line(b, name, metrics{"ms-quiet": quiet, "x-with-dbgbuf": logged / quiet, "x-with-printf": printed / quiet})
 	}
-	for name, selection := range map[string]dbgbuf.Selection{"site": {Sites: []string{"other"}}, "pixel": {Pixel: &[2]int64{5, 0}}} {
+	for name, selection := range map[string]dbgbuf.Selection{
+		"site": {Sites: []string{"other"}}, "pixel": {Pixel: &[2]int64{5, 0}},
+		"mark": {Marks: &dbgbuf.Range{First: 9, Last: 9}}, "block": {Blocks: []dbgbuf.Range{{First: 9, Last: 9}}},
+	} {
 		testkit.Check(b, buffer.Select(selection))
 		quiet, logged := n.kernel("compute_quiet", frame, buffer), n.kernel("compute_log", frame, buffer)
 		line(b, "deselected/"+name, metrics{"ms-quiet": quiet, "%-added": 100 * (logged/quiet - 1)})

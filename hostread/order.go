@@ -74,8 +74,11 @@ func (v *varying) narrow(fields []headerField) []headerField {
 	return narrowed
 }
 
-// packetsPerTask is how many packets make a piece of parallel work.
-const packetsPerTask = 4096
+const (
+	// packetsPerTask is how many packets make a piece of parallel work.
+	packetsPerTask = 4096
+	headersAhead   = 16
+)
 
 // sortPackets appends the shards' packets to c.packets, in order, and marks where
 // groups and launches start.
@@ -107,6 +110,7 @@ func (c *Capture) sortPackets(shards []shardScan, v varying) {
 func (c *Capture) setKeys(packets []packet, fields []headerField) {
 	parallel.Ranges(len(packets), packetsPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
+			c.prefetch(packets, i+headersAhead, wire.HeaderBytes)
 			header, key := c.headerWords(packets[i]), uint32(0)
 			for _, f := range fields {
 				key = key<<bits.OnesCount32(f.mask) | header[f.word]&f.mask>>bits.TrailingZeros32(f.mask)
@@ -151,6 +155,7 @@ func (c *Capture) markStarts(packets []packet, launch, group []headerField) {
 	}
 	parallel.Ranges(len(packets), packetsPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
+			c.prefetch(packets, i+headersAhead, wire.HeaderBytes)
 			switch {
 			case i == 0 || differ(launch, i):
 				packets[i].key = startsLaunch | startsGroup

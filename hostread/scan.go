@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/internal/parallel"
+	"github.com/dbgbuf/dbgbuf/internal/prefetch"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
@@ -36,6 +37,13 @@ func (c *Capture) headerWords(p packet) *[wire.HeaderWords]uint32 {
 
 func (c *Capture) header(p packet) *wire.Header {
 	return (*wire.Header)(unsafe.Pointer(c.headerWords(p)))
+}
+
+// prefetch starts loading the first bytes of packet i, if there is one.
+func (c *Capture) prefetch(packets []packet, i, bytes int) {
+	if i < len(packets) {
+		prefetch.Bytes(&c.packetWords(packet{at: packets[i].at})[0], bytes)
+	}
 }
 
 // scratch is memory that one read leaves for the next.
@@ -128,6 +136,9 @@ func (s *shardScan) walk(ring bool) (bad int) {
 	for offset := 0; offset < 4*len(s.words); {
 		words := s.words[offset/4:]
 		size := wire.Claim(words)
+		if ahead := 2048; len(words) > ahead/4 {
+			prefetch.Bytes(&words[ahead/4], min(size, ahead))
+		}
 		if next := words[1] & (1<<wire.KindShift - 1); size > 0 && next != cell {
 			cell, site = next, s.cells[next]
 		}

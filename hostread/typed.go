@@ -6,9 +6,11 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/internal/parallel"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // Records iterates over the records of a generated struct type, in thread order. Each
@@ -72,7 +74,11 @@ func Decode[T record.Struct[T]](r Record) (T, error) {
 
 // decode puts a span's records at the start of out, and returns the rest of out.
 func decode[T record.Struct[T]](s span, out []T) []T {
+	const packetsAhead, mostBytes = 4, 2048
 	s.runs(func(words []uint32, stride, n int) {
+		if c := s.launch.capture; n > 1 {
+			c.prefetch(c.packets, int(s.packet)+packetsAhead, min(wire.HeaderBytes+n*int(unsafe.Sizeof(out[0])), mostBytes))
+		}
 		out[0].DbgbufDecode(out[:n], words, stride)
 		out = out[n:]
 	})

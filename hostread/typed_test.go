@@ -104,11 +104,12 @@ func BenchmarkFrame(b *testing.B) {
 	b.Run("Records", func(b *testing.B) {
 		capturetest.Rate(b, threads, len(data), func() {
 			records, _ := hostread.Records[gputest.Ray](c)
-			var last gputest.Ray
-			for _, last = range records {
+			var sum uint32
+			for _, ray := range records {
+				sum += ray.C - ray.ID
 			}
-			if last.ID != threads-1 {
-				b.Fatal(last)
+			if sum != 5*threads {
+				b.Fatal(sum)
 			}
 		})
 	})

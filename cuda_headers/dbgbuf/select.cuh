@@ -19,7 +19,8 @@ DBGBUF_FN u32 outside(T value, const T* first, const T* last) {
   return u32(value < load_setting(first)) | u32(value > load_setting(last));
 }
 
-// The tests do not branch, which keeps the code at each site short.
+// The tests come in groups, the likeliest to fail first. Within a group they do not branch, so that
+// their loads overlap.
 template <class Target, class Site>
 DBGBUF_FN bool selected(Control control, const Site& site, const Keys& keys) {
   const Selection* s = control.selection();
@@ -31,17 +32,19 @@ DBGBUF_FN bool selected(Control control, const Site& site, const Keys& keys) {
   }
   if (failed) return false;
   const Identity me = Target::identity();
+  if (load_setting(&s->has_pixel)) {
+    failed |= u32(load_setting(&s->pixel[0]) != (keys.present ? keys.x : i64(me.global(0))));
+    failed |= u32(load_setting(&s->pixel[1]) != (keys.present ? keys.y : i64(me.global(1))));
+    if (failed) return false;
+  }
+  failed |= outside(load_setting(&control.config->mark), &s->mark_first, &s->mark_last);
+  failed |= outside(Target::grid_id(), &s->grid_first, &s->grid_last);
   DBGBUF_UNROLL
   for (int axis = 0; axis < 3; axis++) {
+    if (failed) return false;
     failed |= outside(me.block[axis], &s->block_first[axis], &s->block_last[axis]);
     failed |= outside(me.thread[axis], &s->thread_first[axis], &s->thread_last[axis]);
   }
-  if (failed) return false;
-  failed = u32(load_setting(&s->pixel[0]) != (keys.present ? keys.x : i64(me.global(0))));
-  failed |= u32(load_setting(&s->pixel[1]) != (keys.present ? keys.y : i64(me.global(1))));
-  failed &= load_setting(&s->has_pixel);
-  failed |= outside(load_setting(&control.config->mark), &s->mark_first, &s->mark_last);
-  failed |= outside(Target::grid_id(), &s->grid_first, &s->grid_last);
   if (failed) return false;
   const u64 number = me.global(0) + me.global(1) * kEveryWeightY + me.global(2) * kEveryWeightZ;
   return divide(number, load_setting(&s->every), load_setting(&s->every_inverse)).remainder == 0;
