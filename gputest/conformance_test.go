@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/dbgbuf"
 	"github.com/dbgbuf/dbgbuf/dbgbuf/cuda"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
 	"github.com/dbgbuf/dbgbuf/internal/conformance"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
 )
@@ -90,7 +90,7 @@ func TestCUDAStreamsGiveIdenticalExports(t *testing.T) {
 		c, err := hostread.Read(buffer)
 		testkit.Check(t, err)
 		var out bytes.Buffer
-		fmt.Fprint(&out, conformance.Rows(t, c))
+		testkit.Check(t, export.Msgpack(&out, c.All(), export.Options{}))
 		if run == 0 {
 			conformance.Equal(t, c, conformance.Expect(launches...))
 			first = out.Bytes()
