@@ -43,10 +43,7 @@ func readSource(path string) (*source, error) {
 	s := &source{path: path, fset: token.NewFileSet(), context: build.Default}
 	file, err := s.parse(path)
 	if err != nil {
-		// A broken function is no obstacle, but a broken declaration would be misread.
-		if file == nil || !onlyInFunctions(s.fset, file, err) {
-			return nil, err
-		}
+		return nil, err
 	}
 	s.context.CgoEnabled = true
 	s.constraint, s.context.BuildTags = buildConstraint(path, file)
@@ -66,7 +63,7 @@ func isOutput(path string) bool {
 func (s *source) fileName(file *ast.File) string { return s.fset.File(file.FileStart).Name() }
 
 func (s *source) parse(path string) (*ast.File, error) {
-	return parser.ParseFile(s.fset, path, nil, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
+	return parser.ParseFile(s.fset, path, nil, parser.ParseComments|parser.SkipObjectResolution)
 }
 
 // parseDir returns what can be parsed of the files that would be built in dir.

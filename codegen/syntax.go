@@ -1,11 +1,9 @@
 package codegen
 
 import (
-	"errors"
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
-	"go/scanner"
 	"go/token"
 	"io"
 	"path/filepath"
@@ -47,19 +45,6 @@ func marked(file *ast.File, fail func(pos token.Pos, format string, args ...any)
 		}
 	}
 	return specs
-}
-
-// onlyInFunctions reports whether all of a file's syntax errors lie in the bodies of
-// functions that the parser found the end of.
-func onlyInFunctions(fset *token.FileSet, file *ast.File, err error) bool {
-	var list scanner.ErrorList
-	return errors.As(err, &list) && !slices.ContainsFunc(list, func(e *scanner.Error) bool {
-		pos := fset.File(file.FileStart).Pos(e.Pos.Offset)
-		return !slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
-			f, ok := decl.(*ast.FuncDecl)
-			return ok && f.Body != nil && f.Body.Lbrace < pos && pos <= f.Body.Rbrace
-		})
-	})
 }
 
 // buildConstraint returns the condition under which a file is built, from its //go:build
