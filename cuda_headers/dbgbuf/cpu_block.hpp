@@ -23,7 +23,7 @@ struct Line {
   explicit Line(const char* f = __builtin_FILE(), int n = __builtin_LINE()) : file(f), number(n) {}
 };
 
-inline bool same_text(const char* a, const char* b) { return a == b || std::strcmp(a, b) == 0; }
+inline bool same_name(const char* a, const char* b) { return a == b || std::strcmp(a, b) == 0; }
 
 // Why a thread has stopped.
 struct Wait {
@@ -34,11 +34,11 @@ struct Wait {
 
   // Lanes may meet from different lines. CUDA leaves a block that does so undefined.
   bool meets(const Wait& other) const {
-    return scope == other.scope && mask == other.mask && same_text(operation, other.operation) &&
+    return scope == other.scope && mask == other.mask && same_name(operation, other.operation) &&
            (scope == kWarp || same_line(other));
   }
   bool same_line(const Wait& other) const {
-    return line.number == other.line.number && same_text(line.file, other.line.file);
+    return line.number == other.line.number && same_name(line.file, other.line.file);
   }
 };
 
