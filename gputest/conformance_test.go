@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,15 +27,11 @@ func launchScenario(t testing.TB, module *cuda.Module, stream uintptr, l conform
 	testkit.Check(t, kernel.Launch(stream, l.Grid, l.Block, l.Mode, l.N))
 }
 
-// loadImage builds the scenario to a file with the given nvcc flags, and loads that.
-func loadImage(t testing.TB, device *cuda.Device, flags ...string) *cuda.Module {
+// buildScenario builds the conformance kernel with the given nvcc flags, and returns the file.
+func buildScenario(t testing.TB, flags ...string) string {
 	out := filepath.Join(t.TempDir(), "image")
 	testkit.Run(t, testkit.Newest(t).NVCC(t, append(flags, "-o", out, conformance.Source(t))...)...)
-	image, err := os.ReadFile(out)
-	testkit.Check(t, err)
-	module, err := device.Load(image)
-	testkit.Check(t, err)
-	return module
+	return out
 }
 
 // This is not parallel: contexts take turns on the GPU, which slows its many short waits a lot.
@@ -46,6 +41,19 @@ func TestCUDAConformance(t *testing.T) {
 		module := testkit.BuildGPU(t, device, conformance.Source(t))
 		return conformance.Module{Handle: module.Handle(), Launch: func(t testing.TB, l conformance.Launch) { launchScenario(t, module, 0, l) }}
 	}})
+}
+
+// Many warps that all take the long way, through a selection, make packets meet inside a call.
+func TestCUDAPacketsThatMeet(t *testing.T) {
+	t.Parallel()
+	device, l := ownContext(t).device, conformance.Linear(500, 200, conformance.Divergent, 3)
+	module := testkit.BuildGPU(t, device, conformance.Source(t))
+	buffer := testkit.Buffer(t, device, module.Handle(), 256<<20)
+	testkit.Check(t, buffer.Select(dbgbuf.Selection{Quota: 1 << 30}))
+	launchScenario(t, module, 0, l)
+	c, err := hostread.Read(buffer)
+	testkit.Check(t, err)
+	conformance.Equal(t, c, conformance.Expect(l))
 }
 
 func TestCUDAOtherBuilds(t *testing.T) {
@@ -58,7 +66,7 @@ func TestCUDAOtherBuilds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			device := ownContext(t).device
-			module := loadImage(t, device, flags...)
+			module := testkit.Load(t, device, buildScenario(t, flags...))
 			buffer := testkit.Buffer(t, device, module.Handle(), 1<<20)
 			for _, l := range conformance.Recorded {
 				launchScenario(t, module, 0, l)
@@ -170,17 +178,19 @@ func TestCUDAOutOfMemory(t *testing.T) {
 func TestCUDAMemcheck(t *testing.T) {
 	t.Parallel()
 	device := testkit.GPU(t)
-	if _, ok := inChild(); !ok {
-		sanitizer := testkit.Tool(t, "compute-sanitizer")
+	cubin, ok := inChild()
+	if !ok {
+		// Built here, since nvcc hangs under the sanitizer.
+		sanitizer, cubin := testkit.Tool(t, "compute-sanitizer"), buildScenario(t, "-cubin", "-arch=native")
 		for _, tool := range []string{"memcheck", "synccheck"} {
-			out := testkit.Run(t, childCommand("^TestCUDAMemcheck$", "", sanitizer, "--tool="+tool, "--error-exitcode=9", "--target-processes=application-only")...)
+			out := testkit.Run(t, childCommand("^TestCUDAMemcheck$", cubin, sanitizer, "--tool="+tool, "--error-exitcode=9", "--target-processes=application-only")...)
 			if !strings.Contains(out, "ERROR SUMMARY: 0 errors") || !strings.Contains(out, "--- PASS") {
 				t.Errorf("%s:\n%s", tool, out)
 			}
 		}
 		return
 	}
-	module, l := testkit.BuildGPU(t, device, conformance.Source(t)), conformance.Linear(40, 100, conformance.Divergent, 2)
+	module, l := testkit.Load(t, device, cubin), conformance.Linear(40, 100, conformance.Divergent, 2)
 	for _, size := range []int{1 << 10, 2 << 20, 8 << 20} {
 		for _, option := range []dbgbuf.Option{dbgbuf.KeepFirst, dbgbuf.KeepLast, dbgbuf.OnHost, dbgbuf.Sites(4)} {
 			buffer := testkit.Buffer(t, device, module.Handle(), size, dbgbuf.Sites(16), option)

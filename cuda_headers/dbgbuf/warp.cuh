@@ -20,6 +20,10 @@ inline namespace v1 {
 namespace detail {
 
 // Every lane in `mask` takes part in the operations that are given one. The leader is its lowest.
+//
+// The lanes of two packets can run these side by side, and a vote or a reduction then counts both,
+// whatever its mask (seen on sm_90 with CUDA 13.0). So votes are masked, and only a full warp
+// reduces.
 struct Warp {
   static DBGBUF_DEVICE_FN Config* config() {
 #ifdef DBGBUF_DISABLE
@@ -74,26 +78,28 @@ struct Warp {
     return __shfl_sync(mask, value, __ffs(int(mask)) - 1);
   }
 
-  // A ballot also counts lanes outside its mask, if another packet's lanes are at the same place.
   static DBGBUF_DEVICE_FN u32 those(u32 mask, bool condition) {
     return __ballot_sync(mask, condition) & mask;
   }
 
+  // Gives the leader the sum.
   static DBGBUF_DEVICE_FN u32 sum(u32 mask, u32 value) {
 #if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(mask, value);
-#else
-    if (mask == ~0u) {
-      for (int step = 16; step; step /= 2) value += __shfl_xor_sync(mask, value, step);
-      return value;
-    }
-    u32 total = 0;
-    DBGBUF_NO_UNROLL
-    for (u32 left = mask; left; left &= left - 1) {
-      total += __shfl_sync(mask, value, __ffs(int(left)) - 1);
-    }
-    return total;
+    if (!DBGBUF_UNLIKELY(mask != ~0u)) return __reduce_add_sync(~0u, value);
 #endif
+    // Each lane adds what the next one holds, and then looks twice as far. None (-1) is next to the
+    // last.
+    u32 above;
+    asm("mov.u32 %0, %%lanemask_gt;" : "=r"(above));
+    int next = __ffs(int(mask & above)) - 1;
+    DBGBUF_NO_UNROLL
+    for (u32 left = count(mask) - 1; left; left /= 2) {
+      const int from = next >= 0 ? next : __ffs(int(mask)) - 1;
+      const u32 theirs = __shfl_sync(mask, value, from);
+      const int beyond = __shfl_sync(mask, next, from);
+      if (next >= 0) value += theirs, next = beyond;
+    }
+    return value;
   }
 
   static DBGBUF_DEVICE_FN void join(u32 mask) { __syncwarp(mask); }

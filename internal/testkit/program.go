@@ -83,7 +83,13 @@ func BuildGPU(t testing.TB, device *cuda.Device, path string, flags ...string) *
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "module.cubin")
 	Run(t, Newest(t).NVCC(t, append([]string{"-cubin", "-arch=native", "-o", out, path}, flags...)...)...)
-	image, err := os.ReadFile(out)
+	return Load(t, device, out)
+}
+
+// Load loads a file of PTX or machine code.
+func Load(t testing.TB, device *cuda.Device, path string) *cuda.Module {
+	t.Helper()
+	image, err := os.ReadFile(path)
 	Check(t, err)
 	module, err := device.Load(image)
 	Check(t, err)
