@@ -1,9 +1,11 @@
 package hostread
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // A batch holds about this many records and words, so that its columns stay in cache.
@@ -72,6 +74,9 @@ func (v View) Batches() iter.Seq2[*Batch, error] {
 	}
 }
 
+// allTrue has an entry for each record of the largest batch.
+var allTrue = slices.Repeat([]bool{true}, batchRecords+32)
+
 // sieve applies one Filter to the batches of one iteration, which may mix tables.
 type sieve struct {
 	parts  map[*Table]*sievePart
@@ -89,14 +94,11 @@ type sievePart struct {
 func (s *sieve) apply(filter Filter, whole *Batch) error {
 	s.divide(filter, whole)
 	for _, part := range s.active {
-		s.keep = slices.Grow(s.keep[:0], part.batch.count)[:part.batch.count]
-		for i := range s.keep {
-			s.keep[i] = part.choose != nil
-		}
-		if part.choose != nil {
-			if err := part.choose(&part.batch, s.keep); err != nil {
-				return err
-			}
+		s.keep = append(s.keep[:0], allTrue[:part.batch.count]...)
+		if part.choose == nil {
+			clear(s.keep)
+		} else if err := part.choose(&part.batch, s.keep); err != nil {
+			return err
 		}
 		keep := s.keep
 		for _, place := range part.places {
@@ -140,6 +142,15 @@ func (s *sieve) divide(filter Filter, whole *Batch) {
 }
 
 func keptLanes(mask uint32, keep []bool) (kept uint32) {
+	if mask == allBits {
+		// One multiplication gathers the low bits of eight bytes.
+		const gather = 0x0102040810204080
+		bytes := (*[32]byte)(unsafe.Pointer((*[32]bool)(keep)))
+		for i := 0; i < 32; i += 8 {
+			kept |= uint32(binary.LittleEndian.Uint64(bytes[i:])*gather>>56) << i
+		}
+		return kept
+	}
 	for _, k := range keep {
 		var lane uint32
 		if k {

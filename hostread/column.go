@@ -2,10 +2,12 @@ package hostread
 
 import (
 	"math/bits"
+	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // The columns that every record has.
@@ -112,25 +114,85 @@ func (c *Capture) usedAxes() [9]bool {
 // reuse if they fit; see [record.Kind]. It returns none for a column whose type is
 // Variable, which [Record.Load] reads, and zeros for records of another table.
 func (b *Batch) Column(c *Column, reuse []uint64) []uint64 {
-	if c.Type.Variable() {
+	if c.Type.Variable() || b.count == 0 {
 		return reuse[:0]
 	}
 	width := c.Type.Scalars()
 	all := slices.Grow(reuse[:0], b.count*width)[:b.count*width]
+	if c.Field >= 0 {
+		b.field(c, all)
+		return all
+	}
+	if c.builtIn >= columnBlock && c.builtIn != columnSeq {
+		b.fetch(nil, -1)
+	}
 	out := all
 	for _, s := range b.spans {
-		n := bits.OnesCount32(s.mask) * width
-		switch site := s.record(0).Site(); {
-		case c.Field < 0:
-			s.builtIn(c.builtIn, site, out[:n])
-		case site.Table == c.table:
-			s.field(&c.table.Fields[c.Field], width, out[:n])
-		default:
-			clear(out[:n])
-		}
+		n := bits.OnesCount32(s.mask)
+		s.builtIn(c.builtIn, s.record(0).Site(), out[:n])
 		out = out[n:]
 	}
 	return all
+}
+
+// fetch brings one word of the table's records into the cache, or with -1 their headers.
+// Neighbouring warps lie far apart in a capture. A loop this short waits for many of them
+// at once, where decoding would wait for each in turn, and take three times as long.
+func (b *Batch) fetch(t *Table, word int) {
+	c, sum := b.spans[0].launch.capture, uint32(0)
+	for i := range b.spans {
+		p := &c.packets[b.spans[i].packet]
+		at, lanes := int(p.at)*(wire.Align/4), bits.OnesCount32(p.mask)
+		if word < 0 {
+			sum += c.words[at] + c.words[at+wire.HeaderWords-1]
+		} else if c.sites[p.site].Table == t {
+			words := c.words[at+wire.HeaderWords+word*lanes:][:lanes]
+			sum += words[0] + words[lanes/2] + words[lanes-1]
+		}
+	}
+	runtime.KeepAlive(sum)
+}
+
+func (b *Batch) field(c *Column, out []uint64) {
+	f, capture, width := &c.table.Fields[c.Field], c.table.capture, c.Type.Scalars()
+	if b.spans[0].launch.capture != capture {
+		clear(out)
+		return
+	}
+	b.fetch(c.table, f.Offset/4)
+	oneWord, signed := width == 1 && f.Type.Kind.Size() == 4, f.Type.Kind.Signed()
+	for i := range b.spans {
+		s := &b.spans[i]
+		p, n := capture.packets[s.packet], bits.OnesCount32(s.mask)*width
+		switch {
+		case capture.sites[p.site].Table != c.table:
+			clear(out[:n])
+		case !oneWord:
+			s.field(f, width, out[:n])
+		case signed:
+			pick[int32](out[:n], capture.packetWords(p), f.Offset/4, p.mask, s.mask)
+		default:
+			pick[uint32](out[:n], capture.packetWords(p), f.Offset/4, p.mask, s.mask)
+		}
+		out = out[n:]
+	}
+}
+
+// pick is span.field for the commonest fields, those of one word. It takes the lanes in
+// wanted from a packet that has those in mask.
+func pick[T int32 | uint32](out []uint64, packet []uint32, word int, mask, wanted uint32) {
+	column := packet[wire.HeaderWords+word*bits.OnesCount32(mask):]
+	if wanted != allBits {
+		for i := range out {
+			out[i] = uint64(T(column[bits.OnesCount32(mask&(wanted&-wanted-1))]))
+			wanted &= wanted - 1
+		}
+		return
+	}
+	from, to := (*[32]uint32)(column), (*[32]uint64)(out)
+	for i := 0; i < 32; i += 4 {
+		to[i], to[i+1], to[i+2], to[i+3] = uint64(T(from[i])), uint64(T(from[i+1])), uint64(T(from[i+2])), uint64(T(from[i+3]))
+	}
 }
 
 func (s span) field(f *record.Field, width int, out []uint64) {
@@ -141,10 +203,6 @@ func (s span) field(f *record.Field, width int, out []uint64) {
 			offset := f.Offset + k*size
 			column := words[offset/4*stride:][:n]
 			switch {
-			case size == 4 && width == 1 && !signed:
-				for i, dst := 0, out[:n]; i < len(column); i++ {
-					dst[i] = uint64(column[i])
-				}
 			case size == 8:
 				for i, high := range words[(offset/4+1)*stride:][:n] {
 					out[i*width+k] = uint64(column[i]) | uint64(high)<<32
@@ -203,6 +261,14 @@ func (s span) threads(axis int, global bool, out []uint64) {
 		base = l.global(block, [3]uint32{}, axis)
 	}
 	x, y, z := thread[0], thread[1], thread[2]
+	if s.mask == allBits && x+32 <= l.Shape[0] {
+		// A whole warp in one row.
+		value, step := base+uint64(thread[axis]), uint64(1-min(axis, 1))
+		for i := range out {
+			out[i], value = value, value+step
+		}
+		return
+	}
 	for left, i := s.mask>>first, 0; left != 0; left >>= 1 {
 		value := x
 		if axis == 1 {

@@ -68,6 +68,7 @@ is a Hive-partitioned dataset, which may be made from many captures.`,
 		RunE: e.run,
 	}
 	e.addFlags(cmd)
+	e.addSortFlag(cmd)
 	e.columns.addFlags(cmd)
 	cmd.Flags().StringVarP(&e.output, "output", "o", "", "write to the file or folder `OUT`")
 	cmd.Flags().StringVar(&e.format, "format", "", "the format `F`: "+strings.Join(exportFormatNames(), ", "))

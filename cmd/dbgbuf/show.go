@@ -5,9 +5,13 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/hostread/latest"
 )
 
 func init() { commands = append(commands, showCommand) }
+
+// lastLimit keeps the summary of --last on the screen.
+const lastLimit = 5
 
 func showCommand() *cobra.Command {
 	var (
@@ -15,12 +19,15 @@ func showCommand() *cobra.Command {
 		columns columnFlags
 		limit   int
 		all     bool
+		last    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "show FILE",
 		Short: "Show records as tables, one per record type",
 		Example: `  dbgbuf show run.dbg
   dbgbuf show run.dbg --record hit --where 'isnan(t)' --columns x,y,t
+  dbgbuf show run.dbg --pixel 640,360 --sort 't desc'
+  dbgbuf show hang.dbg --last
   dbgbuf show run.dbg --all --hex | less -S`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,13 +35,21 @@ func showCommand() *cobra.Command {
 			if limit < 1 {
 				return usageError("--limit must be at least 1; --all shows every row")
 			}
+			if last && !cmd.Flags().Changed("limit") {
+				limit = lastLimit
+			}
 			if !all {
 				options.Limit = limit
 			}
 			return input.read(cmd, args[0], func(view hostread.View) error {
 				shown := 0
 				options.Progress = func(done, _ int) error { shown = done; return nil }
-				err := export.Table(cmd.OutOrStdout(), view, options)
+				var err error
+				if last {
+					err = latest.Write(cmd.OutOrStdout(), view, all || input.launch != "", options)
+				} else {
+					err = export.Table(cmd.OutOrStdout(), view, options)
+				}
 				if err == nil && shown == 0 && view.Capture().Len() > 0 {
 					notice(cmd, "no record matches")
 				}
@@ -43,9 +58,11 @@ func showCommand() *cobra.Command {
 		},
 	}
 	input.addFlags(cmd)
+	input.addSortFlag(cmd)
 	columns.addFlags(cmd)
 	cmd.Flags().IntVar(&limit, "limit", 100, "show the first `N` rows of each table")
 	cmd.Flags().BoolVar(&all, "all", false, "show every row")
+	cmd.Flags().BoolVar(&last, "last", false, "show where each thread of the last launch logged last, grouped by site")
 	cmd.MarkFlagsMutuallyExclusive("limit", "all")
 	return cmd
 }

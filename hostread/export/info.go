@@ -185,8 +185,14 @@ func wrap(items []string) string {
 	return text.String()
 }
 
-// drawList draws rows without the columns that are empty throughout. The header of a
-// column of numbers starts with #.
+// List draws a table of any text that is safe for a terminal, after an empty line and without
+// the columns that are empty throughout. The header of a column of numbers starts with #.
+func List(w io.Writer, header []string, rows [][]string) error {
+	out := &output{w: w}
+	drawList(out, header, rows)
+	return out.err
+}
+
 func drawList(out *output, header []string, rows [][]string) {
 	for chunk := range slices.Chunk(rows, pageRows) {
 		p := page{rows: make([][]string, len(chunk))}

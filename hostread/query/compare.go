@@ -28,27 +28,29 @@ func compare(op string, a, b *value) *value {
 }
 
 func comparison[T int64 | float64](op string, a, b *value) *value {
-	return computeBool(func(live, out []uint64) {
-		x, y := as[T](a.eval(live).low)[:len(out)], as[T](b.eval(live).low)[:len(out)]
-		switch op {
-		case "==":
-			for i := range out {
-				out[i] = bit(x[i] == y[i])
-			}
-		case "!=":
-			for i := range out {
-				out[i] = bit(x[i] != y[i])
-			}
-		case "<":
-			for i := range out {
-				out[i] = bit(x[i] < y[i])
-			}
-		case "<=":
-			for i := range out {
-				out[i] = bit(x[i] <= y[i])
-			}
+	return computeBool(func(live, out []uint64) { compareAll(op, as[T](a.eval(live).low), as[T](b.eval(live).low), out) })
+}
+
+func compareAll[T int64 | float64](op string, x, y []T, out []uint64) {
+	x, y = x[:len(out)], y[:len(out)]
+	switch op {
+	case "==":
+		for i := range out {
+			out[i] = bit(x[i] == y[i])
 		}
-	})
+	case "!=":
+		for i := range out {
+			out[i] = bit(x[i] != y[i])
+		}
+	case "<":
+		for i := range out {
+			out[i] = bit(x[i] < y[i])
+		}
+	case "<=":
+		for i := range out {
+			out[i] = bit(x[i] <= y[i])
+		}
+	}
 }
 
 // integerOrder has the sign of a - b.

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/stats"
+)
+
+func init() { commands = append(commands, statsCommand) }
+
+func statsCommand() *cobra.Command {
+	var flags reading
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "stats FILE",
+		Short: "Summarise each column, and find the first NaN and the threads that missed a site",
+		Long: `For each column: the count, the minimum, maximum and mean of its finite values, its NaNs
+and infinities with the first of each, and how often each value of an enum or a bool occurs.
+For each site: the threads of the blocks seen that never reached it.`,
+		Example: `  dbgbuf stats run.dbg
+  dbgbuf stats run.dbg --record hit --where 'kind == Metal'
+  dbgbuf stats run.dbg --launch 3 --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return flags.read(cmd, args[0], func(view hostread.View) error {
+				report, err := stats.Compute(view)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return report.WriteJSON(cmd.OutOrStdout())
+				case len(report.Tables) == 0 && view.Capture().Len() > 0:
+					notice(cmd, "no record matches")
+				}
+				return report.WriteText(cmd.OutOrStdout())
+			})
+		},
+	}
+	flags.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return cmd
+}

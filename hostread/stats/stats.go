@@ -1,0 +1,147 @@
+// Package stats summarises records: each column's range, mean, NaNs, infinities and
+// counts of values, and the threads that never reached each site.
+//
+// Sums are exact, so results do not depend on the number of cores.
+package stats
+
+import (
+	"encoding/json"
+	"runtime"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/threads"
+	"github.com/dbgbuf/dbgbuf/internal/parallel"
+)
+
+// Report is the statistics of a view.
+type Report struct {
+	Tables []Table `json:"tables"`
+	// Incomplete says what is missing from the capture, and so from the statistics.
+	Incomplete string `json:"incomplete,omitempty"`
+
+	severalLaunches, severalDevices bool
+}
+
+// Table is the statistics of one record type.
+type Table struct {
+	Record  string   `json:"record"`
+	Records int      `json:"records"`
+	Lost    int      `json:"lost"`
+	Columns []Column `json:"columns"`
+	Sites   []Site   `json:"sites"`
+}
+
+// Column is the statistics of a field, of one element of a short array, as in normal[0],
+// or of all the elements of a longer one, as in tile[*]. A complex number has two, z.re and z.im.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Count is the number of values, NaNs and infinities included.
+	Count int `json:"count"`
+	// Min, Max and Mean are of the finite values, and absent if there are none. Min and
+	// Max are exact, and Mean is the float64 nearest to the true one. A bool is 0 or 1.
+	Min  json.Number `json:"min,omitempty"`
+	Max  json.Number `json:"max,omitempty"`
+	Mean *float64    `json:"mean,omitempty"`
+	NaNs int         `json:"nans"`
+	// Infinities counts both signs.
+	Infinities         int `json:"infinities"`
+	NegativeInfinities int `json:"negative_infinities"`
+	// FirstNaN and FirstInfinity are the first in the view's order.
+	FirstNaN      *Place `json:"first_nan,omitempty"`
+	FirstInfinity *Place `json:"first_infinity,omitempty"`
+	// Values counts each value that a bool or an enum has. Of an enum's values that have no
+	// name it lists the lowest 32, and OtherValues counts the rest.
+	Values      []ValueCount `json:"values,omitempty"`
+	OtherValues int          `json:"other_values,omitempty"`
+
+	shownMin, shownMax string
+	float              bool
+}
+
+// Place says where a value was logged.
+type Place struct {
+	// Element names the value as an expression would, as in tile[3][4].
+	Element string    `json:"element"`
+	Site    string    `json:"site"`
+	Device  int       `json:"device"`
+	Launch  int       `json:"launch"`
+	Block   [3]uint32 `json:"block"`
+	Thread  [3]uint32 `json:"thread"`
+	Seq     int       `json:"seq"`
+
+	Record hostread.Record `json:"-"`
+}
+
+// ValueCount says how often a column has a value.
+type ValueCount struct {
+	Value string `json:"value"`
+	Count int    `json:"count"`
+}
+
+// Site says which threads never reached a site. A DBG_CHECK has none, since the threads
+// that pass it leave no record.
+type Site struct {
+	Site string `json:"site"`
+	// Threads counts the threads of the blocks that the view has any record of, in the
+	// launches in which the site logged. Missed has those with no record of the site,
+	// whether in the view or not.
+	Threads int         `json:"threads"`
+	Missed  threads.Set `json:"missed"`
+	// Doubts are reasons why a thread in Missed may have reached the site after all.
+	Doubts []string `json:"doubts,omitempty"`
+}
+
+// Compute returns the statistics of each table that v has records of, or that lost some.
+// Only a Filter can cause an error.
+func Compute(v hostread.View) (*Report, error) {
+	report := &Report{Tables: []Table{}}
+	if v.Capture() == nil {
+		return report, nil
+	}
+	if launches := v.Capture().Launches(); len(launches) > 1 {
+		report.severalLaunches, report.severalDevices = true, launches[0].Device != launches[len(launches)-1].Device
+	}
+	if loss := v.Capture().Loss(); loss != nil {
+		report.Incomplete = loss.Error()
+	}
+	sites, err := coverage(v)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range v.Tables() {
+		sum, err := summarise(v.Only(t), t)
+		if err != nil {
+			return nil, err
+		}
+		if sum.records == 0 && t.Lost == 0 {
+			continue
+		}
+		table := Table{Record: t.Name, Records: sum.records, Lost: t.Lost, Columns: sum.columns(), Sites: []Site{}}
+		for i, site := range t.Sites {
+			if s := sites[site]; s != nil && (i == 0 || s != sites[t.Sites[i-1]]) {
+				table.Sites = append(table.Sites, s.result(v.Capture().Loss()))
+			}
+		}
+		report.Tables = append(report.Tables, table)
+	}
+	return report, nil
+}
+
+func summarise(v hostread.View, t *hostread.Table) (*summary, error) {
+	const recordsPerTask = 1 << 15
+	parts := v.Split(min(t.Records/recordsPerTask+1, 4*runtime.GOMAXPROCS(0)))
+	sums, errs := make([]*summary, len(parts)), make([]error, len(parts))
+	parallel.Each(len(parts), len(parts) > 1, func(i int) {
+		sums[i] = newSummary(t)
+		errs[i] = sums[i].read(parts[i])
+	})
+	total := newSummary(t)
+	for i, sum := range sums {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		total.merge(sum)
+	}
+	return total, nil
+}

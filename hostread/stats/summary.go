@@ -1,0 +1,162 @@
+package stats
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// shortArray is the most elements that are summarised one by one: a 4x4 matrix.
+const shortArray = 16
+
+// summary is what is known of a table from some of its records.
+type summary struct {
+	records int
+	fields  []field
+}
+
+// field deals a column's scalars out to its series, one to each in turn.
+type field struct {
+	hostread.Column
+	series []series
+}
+
+func newSummary(t *hostread.Table) *summary {
+	s := new(summary)
+	for _, column := range t.Columns() {
+		if column.Field < 0 {
+			continue
+		}
+		f := field{Column: column}
+		parts, dims := f.parts(), f.Type.Dims
+		count := len(parts)
+		if f.Type.Variable() || f.Type.Scalars() > shortArray*len(parts) {
+			dims = nil
+		} else {
+			count = f.Type.Scalars()
+		}
+		for i := range count {
+			name := f.element(dims, i)
+			if len(dims) < len(f.Type.Dims) {
+				name = f.Name + "[*]" + parts[i]
+			}
+			f.series = append(f.series, newSeries(name, &column.Type))
+		}
+		s.fields = append(s.fields, f)
+	}
+	return s
+}
+
+// parts returns what follows an element's name for each of its scalars.
+func (f *field) parts() []string {
+	if f.Type.Kind.Scalar() != f.Type.Kind {
+		return []string{".re", ".im"}
+	}
+	return []string{""}
+}
+
+// element names a scalar of a value with the given extents.
+func (f *field) element(dims []int, scalar int) string {
+	parts := f.parts()
+	text, i := parts[scalar%len(parts)], scalar/len(parts)
+	for _, extent := range slices.Backward(dims) {
+		text, i = fmt.Sprintf("[%d]%s", i%max(extent, 1), text), i/max(extent, 1)
+	}
+	return f.Name + text
+}
+
+// scratch is the memory that the series of one goroutine share.
+type scratch struct {
+	all, dealt []uint64
+	value      hostread.Value
+	bins       bins
+}
+
+func (s *summary) read(v hostread.View) error {
+	memory := new(scratch)
+	for batch, err := range v.Batches() {
+		if err != nil {
+			return err
+		}
+		s.records += batch.Len()
+		for i := range s.fields {
+			if f := &s.fields[i]; f.Type.Variable() {
+				f.readVariable(batch, memory)
+			} else {
+				f.readFixed(batch, memory)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *field) readFixed(batch *hostread.Batch, memory *scratch) {
+	memory.all = batch.Column(&f.Column, memory.all)
+	for i := range f.series {
+		f.deal(i, memory.all, memory, func(scalar int) *Place {
+			width := f.Type.Scalars()
+			return newPlace(slices.Collect(batch.Records())[scalar/width], f.element(f.Type.Dims, scalar%width))
+		})
+		f.series[i].drain(&memory.bins)
+	}
+}
+
+func (f *field) readVariable(batch *hostread.Batch, memory *scratch) {
+	value := &memory.value
+	for i := range f.series {
+		for r := range batch.Records() {
+			if r.Load(f.Field, value); f.Type.Kind != record.KindString {
+				f.deal(i, value.Bits, memory, func(scalar int) *Place { return newPlace(r, f.element(value.Dims, scalar)) })
+			} else if !value.Null {
+				f.series[i].count++
+			}
+		}
+		f.series[i].drain(&memory.bins)
+	}
+}
+
+// deal gives a series its share of all. locate says where one of all comes from.
+func (f *field) deal(series int, all []uint64, memory *scratch, locate func(scalar int) *Place) {
+	s, step, share := &f.series[series], len(f.series), all
+	if step > 1 {
+		memory.dealt = memory.dealt[:0]
+		for i := series; i < len(all); i += step {
+			memory.dealt = append(memory.dealt, all[i])
+		}
+		share = memory.dealt
+	}
+	nan, infinity := s.add(share, &memory.bins)
+	if s.firstNaN == nil && nan >= 0 {
+		s.firstNaN = locate(nan*step + series)
+	}
+	if s.firstInfinity == nil && infinity >= 0 {
+		s.firstInfinity = locate(infinity*step + series)
+	}
+}
+
+func newPlace(r hostread.Record, element string) *Place {
+	t := r.Thread()
+	return &Place{element, r.Site().String(), t.Device, t.Launch, t.Block, t.Index, r.Seq(), r}
+}
+
+// merge adds the summary of later records.
+func (s *summary) merge(later *summary) {
+	s.records += later.records
+	for i := range s.fields {
+		for k := range s.fields[i].series {
+			s.fields[i].series[k].merge(&later.fields[i].series[k])
+		}
+	}
+}
+
+func (s *summary) columns() []Column {
+	columns := []Column{}
+	for _, f := range s.fields {
+		for i := range f.series {
+			columns = append(columns, f.series[i].column())
+		}
+	}
+	return columns
+}
