@@ -21,6 +21,9 @@ var clScalars = map[record.Kind]struct{ name, bits string }{
 	record.KindFloat32: {"float", "as_uint(%s)"}, record.KindFloat64: {"double", "as_ulong(%s)"},
 }
 
+// mostUnrolled is the most scalars of a column that are stored without a loop.
+const mostUnrolled = 32
+
 // clReserved has the words that OpenCL C reserves and C++ does not.
 var clReserved = regexp.MustCompile(`^(global|local|constant|generic|kernel|read_only|write_only|read_write|restrict|pipe|half|uchar|ushort|uint|ulong)$`)
 
@@ -100,6 +103,9 @@ func (f *openCLFile) column(m *openCLMacro, c column) string {
 		}
 		check(fmt.Sprintf("DBGBUF_HOLDS(%s, %d)", typed, step.Len), fmt.Sprintf("needs_%d_elements", step.Len))
 		index := fmt.Sprintf("dbgbuf_i%d", i)
+		if c.Type.Scalars() <= mostUnrolled {
+			loops += `_Pragma("unroll") `
+		}
 		loops += fmt.Sprintf("for (int %s = 0; %[1]s < %d; %[1]s++) ", index, step.Len)
 		typed, value = typed+"[0]", value+"["+index+"]"
 	}

@@ -11,6 +11,7 @@
 #else
 
 #include "dbgbuf/fields.cuh"
+#include "dbgbuf/handle.cuh"
 #include "dbgbuf/macros.cuh"
 #include "dbgbuf/packet.cuh"
 #include "dbgbuf/values.cuh"

@@ -2,21 +2,19 @@
 // file's calls log as their launch index, to the handle that DBGBUF_OPTIX_HANDLE names:
 //
 //   struct Params { dbgbuf::Handle debug; ... };
-//   extern "C" __constant__ Params params;
+//   extern "C" { __constant__ Params params; }
 //   DBGBUF_OPTIX_HANDLE(params.debug);
 //
 // OptiX moves rays between lanes as it likes, so each call is a packet of its own.
 #pragma once
 
-#ifdef __CUDACC__
-#include <optix.h>
-#undef DBGBUF_DEVICE_TARGET
-#define DBGBUF_DEVICE_TARGET Optix<>
-#endif
-
 #include "../dbgbuf.cuh"
 
 #ifdef __CUDACC__
+#include <optix.h>
+
+#undef DBGBUF_DEVICE_TARGET
+#define DBGBUF_DEVICE_TARGET Optix<>
 
 // Says where the launch parameters hold the handle. Write it once, outside any namespace.
 #define DBGBUF_OPTIX_HANDLE(expression)                                   \

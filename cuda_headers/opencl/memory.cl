@@ -9,6 +9,11 @@
 // Inlining lets the compiler work out a site's hashes.
 #define DBGBUF_FN static inline __attribute__((always_inline, unused))
 
+// The loops stay out of kernels, since a compiler for CPUs takes minutes to run many of them for
+// all work-items at once. These functions must not ask for a work-item's ids, or it inlines them
+// anyway.
+#define DBGBUF_CALLED static __attribute__((noinline, unused))
+
 typedef volatile __global uint* dbgbuf_word;
 
 DBGBUF_FN const __global dbgbuf_config* dbgbuf_config_of(__global uchar* buffer) {

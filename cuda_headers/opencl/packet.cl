@@ -44,9 +44,8 @@ DBGBUF_FN bool dbgbuf_open(dbgbuf_packet* p, const dbgbuf_site* site, uint words
   const uint home = (uint)(get_group_id(0) * 33 + get_group_id(1) * 101 + get_group_id(2) * 59) +
                     dbgbuf_number() / 32;
   const uint bytes = (DBGBUF_HEADER_BYTES + 4 * words + DBGBUF_ALIGN - 1) & ~(DBGBUF_ALIGN - 1);
-  if (!dbgbuf_reserve(dbgbuf_buffer, home & config->shard_mask, p->cell, bytes, &p->room)) {
-    return false;
-  }
+  p->room = dbgbuf_reserve(dbgbuf_buffer, home & config->shard_mask, p->cell, bytes);
+  if (p->room.offset == DBGBUF_NOWHERE) return false;
   p->header = dbgbuf_address(dbgbuf_buffer, p->room);
   p->words = p->partial = p->used = 0, p->pending = 0;
   p->sum = dbgbuf_sum_from(1);
@@ -82,12 +81,14 @@ DBGBUF_FN void dbgbuf_put(dbgbuf_packet* p, ulong bits, uint size) {
 DBGBUF_FN void dbgbuf_close(dbgbuf_packet* p, DBGBUF_PARAMS) {
   dbgbuf_end_word(p);
   const uint words = p->words, payload = dbgbuf_checksum(p->sum);
-  while (p->words % 4) dbgbuf_put_word(p, 0);
+#pragma unroll
+  for (uint i = 0; i < 3; i++) {
+    if (p->words % 4) dbgbuf_put_word(p, 0);
+  }
 
   const __global dbgbuf_config* config = dbgbuf_config_of(dbgbuf_buffer);
   const uint tag = DBGBUF_KIND_WORK_ITEM << DBGBUF_KIND_SHIFT | p->cell;
-  const uint4 place =
-      (uint4)((uint)get_group_id(0), (uint)get_group_id(1), (uint)get_group_id(2), 1);
+  const uint4 place = (uint4)(DBGBUF_IDS(get_group_id), 1);
   const uint4 shape = (uint4)(DBGBUF_SHAPE(0) | DBGBUF_SHAPE(1) << 16,
                               dbgbuf_number() | DBGBUF_SHAPE(2) << 16, config->mark, config->epoch);
   const uint4 launch = (uint4)((uint)get_global_offset(0), dbgbuf_launch.s0,

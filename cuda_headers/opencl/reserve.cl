@@ -94,15 +94,18 @@ DBGBUF_FN bool dbgbuf_reserve_last(__global uchar* buffer, uint cell, uint bytes
   return false;
 }
 
-DBGBUF_FN bool dbgbuf_reserve(__global uchar* buffer, uint home, uint cell, uint bytes,
-                              dbgbuf_room* room) {
-  room->shard = home, room->offset = room->lap = 0;
+// Where there is no room, the offset is DBGBUF_NOWHERE.
+#define DBGBUF_NOWHERE (~0u)
+
+DBGBUF_CALLED dbgbuf_room dbgbuf_reserve(__global uchar* buffer, uint home, uint cell, uint bytes) {
+  dbgbuf_room room = {home, 0, 0};
   if (cell != DBGBUF_UNLISTED_CELL && (dbgbuf_config_of(buffer)->flags & DBGBUF_FLAG_KEEP_LAST
-                                           ? dbgbuf_reserve_last(buffer, cell, bytes, room)
-                                           : dbgbuf_reserve_first(buffer, cell, bytes, room))) {
-    return true;
+                                           ? dbgbuf_reserve_last(buffer, cell, bytes, &room)
+                                           : dbgbuf_reserve_first(buffer, cell, bytes, &room))) {
+    return room;
   }
   dbgbuf_count((dbgbuf_word)&dbgbuf_cursor_of(buffer, home)->lost_bytes, bytes);
   dbgbuf_count(dbgbuf_entry(buffer, dbgbuf_lost, cell), 1);
-  return false;
+  room.offset = DBGBUF_NOWHERE;
+  return room;
 }

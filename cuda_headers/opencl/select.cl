@@ -3,29 +3,37 @@
 // A pixel is a record's first two key fields, or this where it has none.
 #define DBGBUF_GLOBAL_PIXEL (long2)((long)get_global_id(0), (long)get_global_id(1))
 
+#define DBGBUF_IDS(function) (uint3)((uint)function(0), (uint)function(1), (uint)function(2))
+
 DBGBUF_FN bool dbgbuf_within(ulong value, ulong first, ulong last) {
   return value >= first && value <= last;
 }
 
-DBGBUF_FN bool dbgbuf_axis_selected(const __global dbgbuf_selection* s, uint axis) {
-  return dbgbuf_within(get_group_id(axis), s->block_first[axis], s->block_last[axis]) &&
-         dbgbuf_within(get_local_id(axis), s->thread_first[axis], s->thread_last[axis]);
+DBGBUF_FN bool dbgbuf_in_box(uint3 at, const __global uint* first, const __global uint* last) {
+  return dbgbuf_within(at.x, first[0], last[0]) && dbgbuf_within(at.y, first[1], last[1]) &&
+         dbgbuf_within(at.z, first[2], last[2]);
+}
+
+DBGBUF_CALLED bool dbgbuf_passes(__global uchar* buffer, ulong record_hash, ulong line_hash,
+                                 long2 pixel, uint3 group, uint3 item, ulong number, uint launch) {
+  const __global dbgbuf_selection* s = dbgbuf_selection_of(buffer);
+  bool named = s->site_count == 0;
+  for (uint i = 0; i < s->site_count; i++) {
+    named |= s->sites[i] == record_hash || s->sites[i] == line_hash;
+  }
+  return named && (!s->has_pixel || (s->pixel[0] == pixel.x && s->pixel[1] == pixel.y)) &&
+         dbgbuf_in_box(group, s->block_first, s->block_last) &&
+         dbgbuf_in_box(item, s->thread_first, s->thread_last) &&
+         dbgbuf_within(dbgbuf_config_of(buffer)->mark, s->mark_first, s->mark_last) &&
+         dbgbuf_within(launch, s->grid_first, s->grid_last) && number % s->every == 0;
 }
 
 DBGBUF_FN bool dbgbuf_selected(const dbgbuf_site* site, long2 pixel, DBGBUF_PARAMS) {
-  const __global dbgbuf_selection* s = dbgbuf_selection_of(dbgbuf_buffer);
-  const ulong line_hash = dbgbuf_line_hash(site);
-  bool named = s->site_count == 0;
-#pragma unroll 1
-  for (uint i = 0; i < s->site_count; i++) {
-    named |= s->sites[i] == site->record_hash || s->sites[i] == line_hash;
-  }
   const ulong number = get_global_id(0) + (ulong)get_global_id(1) * DBGBUF_EVERY_WEIGHT_Y +
                        (ulong)get_global_id(2) * DBGBUF_EVERY_WEIGHT_Z;
-  return named && (!s->has_pixel || (s->pixel[0] == pixel.x && s->pixel[1] == pixel.y)) &&
-         dbgbuf_axis_selected(s, 0) && dbgbuf_axis_selected(s, 1) && dbgbuf_axis_selected(s, 2) &&
-         dbgbuf_within(dbgbuf_config_of(dbgbuf_buffer)->mark, s->mark_first, s->mark_last) &&
-         dbgbuf_within(dbgbuf_launch.s0, s->grid_first, s->grid_last) && number % s->every == 0;
+  return dbgbuf_passes(dbgbuf_buffer, site->record_hash, dbgbuf_line_hash(site), pixel,
+                       DBGBUF_IDS(get_group_id), DBGBUF_IDS(get_local_id), number,
+                       dbgbuf_launch.s0);
 }
 
 // Says whether the site's quota allows one more record.

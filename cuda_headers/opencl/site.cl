@@ -80,10 +80,10 @@ DBGBUF_FN uint dbgbuf_key_high(ulong key) { return (uint)(key >> 32) | 1u << 31;
 // Claims a cell for each part of the descriptor. A key is claimed one half after the other, so two
 // sites that share the low half are told apart by the high one, and neither waits. The buffer is
 // read only after its kernels have ended, so it is enough that the winner copies the text.
-DBGBUF_FN uint dbgbuf_register_site(__global uchar* buffer, const dbgbuf_site* site, ulong id) {
+DBGBUF_CALLED uint dbgbuf_register_site(__global uchar* buffer, dbgbuf_site site, ulong id) {
   const uint mask = dbgbuf_config_of(buffer)->cell_mask;
   const uint bytes =
-      site->prefix_bytes + site->function_bytes + dbgbuf_digits(site->line) + site->file_bytes + 2;
+      site.prefix_bytes + site.function_bytes + dbgbuf_digits(site.line) + site.file_bytes + 2;
   uint first = DBGBUF_UNLISTED_CELL;
   for (uint part = 0; part * DBGBUF_CELL_TEXT_BYTES < bytes; part++) {
     const ulong whole = id + part * DBGBUF_HASH_FINISH;
@@ -108,7 +108,7 @@ DBGBUF_FN uint dbgbuf_register_site(__global uchar* buffer, const dbgbuf_site* s
     const uint start = part * DBGBUF_CELL_TEXT_BYTES;
 #pragma unroll 1
     for (uint i = 0; i < DBGBUF_CELL_TEXT_BYTES && start + i < bytes; i++) {
-      cell->text[i] = dbgbuf_site_byte(site, start + i);
+      cell->text[i] = dbgbuf_site_byte(&site, start + i);
     }
   }
   atomic_or(dbgbuf_entry(buffer, dbgbuf_keys, first), DBGBUF_KEY_PUBLISHED);
@@ -122,5 +122,5 @@ DBGBUF_FN uint dbgbuf_find_site(__global uchar* buffer, const dbgbuf_site* site)
   // A stale key only sends the caller the long way, so it may come from a cache.
   const uint2 key = *(const __global uint2*)dbgbuf_entry(buffer, dbgbuf_keys, index);
   if (key.x == ((uint)id | DBGBUF_KEY_PUBLISHED) && key.y == high) return index;
-  return dbgbuf_register_site(buffer, site, id);
+  return dbgbuf_register_site(buffer, *site, id);
 }

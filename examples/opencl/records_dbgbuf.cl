@@ -94,6 +94,11 @@ typedef struct {
 // Inlining lets the compiler work out a site's hashes.
 #define DBGBUF_FN static inline __attribute__((always_inline, unused))
 
+// The loops stay out of kernels, since a compiler for CPUs takes minutes to run many of them for
+// all work-items at once. These functions must not ask for a work-item's ids, or it inlines them
+// anyway.
+#define DBGBUF_CALLED static __attribute__((noinline, unused))
+
 typedef volatile __global uint* dbgbuf_word;
 
 DBGBUF_FN const __global dbgbuf_config* dbgbuf_config_of(__global uchar* buffer) {
@@ -244,10 +249,10 @@ DBGBUF_FN uint dbgbuf_key_high(ulong key) { return (uint)(key >> 32) | 1u << 31;
 // Claims a cell for each part of the descriptor. A key is claimed one half after the other, so two
 // sites that share the low half are told apart by the high one, and neither waits. The buffer is
 // read only after its kernels have ended, so it is enough that the winner copies the text.
-DBGBUF_FN uint dbgbuf_register_site(__global uchar* buffer, const dbgbuf_site* site, ulong id) {
+DBGBUF_CALLED uint dbgbuf_register_site(__global uchar* buffer, dbgbuf_site site, ulong id) {
   const uint mask = dbgbuf_config_of(buffer)->cell_mask;
   const uint bytes =
-      site->prefix_bytes + site->function_bytes + dbgbuf_digits(site->line) + site->file_bytes + 2;
+      site.prefix_bytes + site.function_bytes + dbgbuf_digits(site.line) + site.file_bytes + 2;
   uint first = DBGBUF_UNLISTED_CELL;
   for (uint part = 0; part * DBGBUF_CELL_TEXT_BYTES < bytes; part++) {
     const ulong whole = id + part * DBGBUF_HASH_FINISH;
@@ -272,7 +277,7 @@ DBGBUF_FN uint dbgbuf_register_site(__global uchar* buffer, const dbgbuf_site* s
     const uint start = part * DBGBUF_CELL_TEXT_BYTES;
 #pragma unroll 1
     for (uint i = 0; i < DBGBUF_CELL_TEXT_BYTES && start + i < bytes; i++) {
-      cell->text[i] = dbgbuf_site_byte(site, start + i);
+      cell->text[i] = dbgbuf_site_byte(&site, start + i);
     }
   }
   atomic_or(dbgbuf_entry(buffer, dbgbuf_keys, first), DBGBUF_KEY_PUBLISHED);
@@ -286,7 +291,7 @@ DBGBUF_FN uint dbgbuf_find_site(__global uchar* buffer, const dbgbuf_site* site)
   // A stale key only sends the caller the long way, so it may come from a cache.
   const uint2 key = *(const __global uint2*)dbgbuf_entry(buffer, dbgbuf_keys, index);
   if (key.x == ((uint)id | DBGBUF_KEY_PUBLISHED) && key.y == high) return index;
-  return dbgbuf_register_site(buffer, site, id);
+  return dbgbuf_register_site(buffer, *site, id);
 }
 
 // Run-time selection: which calls log. A call that is not selected is not a loss.
@@ -294,29 +299,37 @@ DBGBUF_FN uint dbgbuf_find_site(__global uchar* buffer, const dbgbuf_site* site)
 // A pixel is a record's first two key fields, or this where it has none.
 #define DBGBUF_GLOBAL_PIXEL (long2)((long)get_global_id(0), (long)get_global_id(1))
 
+#define DBGBUF_IDS(function) (uint3)((uint)function(0), (uint)function(1), (uint)function(2))
+
 DBGBUF_FN bool dbgbuf_within(ulong value, ulong first, ulong last) {
   return value >= first && value <= last;
 }
 
-DBGBUF_FN bool dbgbuf_axis_selected(const __global dbgbuf_selection* s, uint axis) {
-  return dbgbuf_within(get_group_id(axis), s->block_first[axis], s->block_last[axis]) &&
-         dbgbuf_within(get_local_id(axis), s->thread_first[axis], s->thread_last[axis]);
+DBGBUF_FN bool dbgbuf_in_box(uint3 at, const __global uint* first, const __global uint* last) {
+  return dbgbuf_within(at.x, first[0], last[0]) && dbgbuf_within(at.y, first[1], last[1]) &&
+         dbgbuf_within(at.z, first[2], last[2]);
+}
+
+DBGBUF_CALLED bool dbgbuf_passes(__global uchar* buffer, ulong record_hash, ulong line_hash,
+                                 long2 pixel, uint3 group, uint3 item, ulong number, uint launch) {
+  const __global dbgbuf_selection* s = dbgbuf_selection_of(buffer);
+  bool named = s->site_count == 0;
+  for (uint i = 0; i < s->site_count; i++) {
+    named |= s->sites[i] == record_hash || s->sites[i] == line_hash;
+  }
+  return named && (!s->has_pixel || (s->pixel[0] == pixel.x && s->pixel[1] == pixel.y)) &&
+         dbgbuf_in_box(group, s->block_first, s->block_last) &&
+         dbgbuf_in_box(item, s->thread_first, s->thread_last) &&
+         dbgbuf_within(dbgbuf_config_of(buffer)->mark, s->mark_first, s->mark_last) &&
+         dbgbuf_within(launch, s->grid_first, s->grid_last) && number % s->every == 0;
 }
 
 DBGBUF_FN bool dbgbuf_selected(const dbgbuf_site* site, long2 pixel, DBGBUF_PARAMS) {
-  const __global dbgbuf_selection* s = dbgbuf_selection_of(dbgbuf_buffer);
-  const ulong line_hash = dbgbuf_line_hash(site);
-  bool named = s->site_count == 0;
-#pragma unroll 1
-  for (uint i = 0; i < s->site_count; i++) {
-    named |= s->sites[i] == site->record_hash || s->sites[i] == line_hash;
-  }
   const ulong number = get_global_id(0) + (ulong)get_global_id(1) * DBGBUF_EVERY_WEIGHT_Y +
                        (ulong)get_global_id(2) * DBGBUF_EVERY_WEIGHT_Z;
-  return named && (!s->has_pixel || (s->pixel[0] == pixel.x && s->pixel[1] == pixel.y)) &&
-         dbgbuf_axis_selected(s, 0) && dbgbuf_axis_selected(s, 1) && dbgbuf_axis_selected(s, 2) &&
-         dbgbuf_within(dbgbuf_config_of(dbgbuf_buffer)->mark, s->mark_first, s->mark_last) &&
-         dbgbuf_within(dbgbuf_launch.s0, s->grid_first, s->grid_last) && number % s->every == 0;
+  return dbgbuf_passes(dbgbuf_buffer, site->record_hash, dbgbuf_line_hash(site), pixel,
+                       DBGBUF_IDS(get_group_id), DBGBUF_IDS(get_local_id), number,
+                       dbgbuf_launch.s0);
 }
 
 // Says whether the site's quota allows one more record.
@@ -424,17 +437,20 @@ DBGBUF_FN bool dbgbuf_reserve_last(__global uchar* buffer, uint cell, uint bytes
   return false;
 }
 
-DBGBUF_FN bool dbgbuf_reserve(__global uchar* buffer, uint home, uint cell, uint bytes,
-                              dbgbuf_room* room) {
-  room->shard = home, room->offset = room->lap = 0;
+// Where there is no room, the offset is DBGBUF_NOWHERE.
+#define DBGBUF_NOWHERE (~0u)
+
+DBGBUF_CALLED dbgbuf_room dbgbuf_reserve(__global uchar* buffer, uint home, uint cell, uint bytes) {
+  dbgbuf_room room = {home, 0, 0};
   if (cell != DBGBUF_UNLISTED_CELL && (dbgbuf_config_of(buffer)->flags & DBGBUF_FLAG_KEEP_LAST
-                                           ? dbgbuf_reserve_last(buffer, cell, bytes, room)
-                                           : dbgbuf_reserve_first(buffer, cell, bytes, room))) {
-    return true;
+                                           ? dbgbuf_reserve_last(buffer, cell, bytes, &room)
+                                           : dbgbuf_reserve_first(buffer, cell, bytes, &room))) {
+    return room;
   }
   dbgbuf_count((dbgbuf_word)&dbgbuf_cursor_of(buffer, home)->lost_bytes, bytes);
   dbgbuf_count(dbgbuf_entry(buffer, dbgbuf_lost, cell), 1);
-  return false;
+  room.offset = DBGBUF_NOWHERE;
+  return room;
 }
 
 // Writes one record as a packet of its own. Every macro ends here:
@@ -483,9 +499,8 @@ DBGBUF_FN bool dbgbuf_open(dbgbuf_packet* p, const dbgbuf_site* site, uint words
   const uint home = (uint)(get_group_id(0) * 33 + get_group_id(1) * 101 + get_group_id(2) * 59) +
                     dbgbuf_number() / 32;
   const uint bytes = (DBGBUF_HEADER_BYTES + 4 * words + DBGBUF_ALIGN - 1) & ~(DBGBUF_ALIGN - 1);
-  if (!dbgbuf_reserve(dbgbuf_buffer, home & config->shard_mask, p->cell, bytes, &p->room)) {
-    return false;
-  }
+  p->room = dbgbuf_reserve(dbgbuf_buffer, home & config->shard_mask, p->cell, bytes);
+  if (p->room.offset == DBGBUF_NOWHERE) return false;
   p->header = dbgbuf_address(dbgbuf_buffer, p->room);
   p->words = p->partial = p->used = 0, p->pending = 0;
   p->sum = dbgbuf_sum_from(1);
@@ -521,12 +536,14 @@ DBGBUF_FN void dbgbuf_put(dbgbuf_packet* p, ulong bits, uint size) {
 DBGBUF_FN void dbgbuf_close(dbgbuf_packet* p, DBGBUF_PARAMS) {
   dbgbuf_end_word(p);
   const uint words = p->words, payload = dbgbuf_checksum(p->sum);
-  while (p->words % 4) dbgbuf_put_word(p, 0);
+#pragma unroll
+  for (uint i = 0; i < 3; i++) {
+    if (p->words % 4) dbgbuf_put_word(p, 0);
+  }
 
   const __global dbgbuf_config* config = dbgbuf_config_of(dbgbuf_buffer);
   const uint tag = DBGBUF_KIND_WORK_ITEM << DBGBUF_KIND_SHIFT | p->cell;
-  const uint4 place =
-      (uint4)((uint)get_group_id(0), (uint)get_group_id(1), (uint)get_group_id(2), 1);
+  const uint4 place = (uint4)(DBGBUF_IDS(get_group_id), 1);
   const uint4 shape = (uint4)(DBGBUF_SHAPE(0) | DBGBUF_SHAPE(1) << 16,
                               dbgbuf_number() | DBGBUF_SHAPE(2) << 16, config->mark, config->epoch);
   const uint4 launch = (uint4)((uint)get_global_offset(0), dbgbuf_launch.s0,
@@ -608,7 +625,7 @@ DBGBUF_FN void dbgbuf_close(dbgbuf_packet* p, DBGBUF_PARAMS) {
   if (!dbgbuf_open(&dbgbuf_p, &dbgbuf_s, 18, (long2)((long)(uint)dbgbuf_v0, (long)(uint)dbgbuf_v1), DBGBUF_ARGS)) break; \
   dbgbuf_put(&dbgbuf_p, (uint)dbgbuf_v0, 4); \
   dbgbuf_put(&dbgbuf_p, (uint)dbgbuf_v1, 4); \
-  for (int dbgbuf_i0 = 0; dbgbuf_i0 < 16; dbgbuf_i0++) dbgbuf_put(&dbgbuf_p, (uint)dbgbuf_v2[dbgbuf_i0], 4); \
+  _Pragma("unroll") for (int dbgbuf_i0 = 0; dbgbuf_i0 < 16; dbgbuf_i0++) dbgbuf_put(&dbgbuf_p, (uint)dbgbuf_v2[dbgbuf_i0], 4); \
   dbgbuf_close(&dbgbuf_p, DBGBUF_ARGS); \
 } while (0)
 

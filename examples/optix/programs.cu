@@ -4,7 +4,9 @@
 #include "params.h"
 #include "records_dbgbuf.cuh"
 
-extern "C" __constant__ Params params;
+extern "C" {
+__constant__ Params params;
+}
 DBGBUF_OPTIX_HANDLE(params.debug);
 
 extern "C" __global__ void __raygen__main() {

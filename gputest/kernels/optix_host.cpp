@@ -1,0 +1,27 @@
+// A library through which Go launches OptiX programs, in the calling thread's context.
+#include "../../examples/optix/tracer.hpp"
+#include "optix_params.h"
+
+template <class Work>
+static const char* error_of(Work work) try {
+  work();
+  return nullptr;
+} catch (const std::exception& error) {
+  static thread_local std::string text;
+  return (text = error.what()).c_str();
+}
+
+extern "C" const char* open_tracer(Tracer** tracer, const char* path) {
+  return error_of(
+      [&] { *tracer = new Tracer(path, std::vector<OptixAabb>{{-1, -1, -1, 1, 1, 1}}); });
+}
+
+extern "C" const char* launch(Tracer* tracer, const dbgbuf::Handle* handle, const unsigned size[3],
+                              unsigned n, unsigned* out) {
+  return error_of(
+      [&] { tracer->launch(Params{tracer->scene(), *handle, n, out}, size[0], size[1], size[2]); });
+}
+
+extern "C" const char* close_tracer(Tracer* tracer) {
+  return error_of([&] { delete tracer; });
+}
