@@ -136,7 +136,7 @@ DBGBUF_FN void log_passed(Places<i...>, const Format& format, const A&... argume
 
 template <class... A>
 DBGBUF_FN void log_call(Format format, A... arguments) {
-  if (DBGBUF_TARGET::config()) log_passed(places<sizeof...(A)>(), format, arguments...);
+  if (Packet<DBGBUF_TARGET>::bound()) log_passed(places<sizeof...(A)>(), format, arguments...);
 }
 
 }  // namespace detail

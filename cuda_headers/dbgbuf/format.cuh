@@ -146,7 +146,7 @@ DBGBUF_FN auto printed(const T& v, [[maybe_unused]] const A&... arguments) {
 template <class Source, u32... i, class... A>
 DBGBUF_FN void log_printed(Places<i...>, const A&... arguments) {
   // Strings are not to be read when nothing is listening.
-  if ((may_be_string<A> || ...) && !DBGBUF_TARGET::config()) return;
+  if ((may_be_string<A> || ...) && !Packet<DBGBUF_TARGET>::bound()) return;
   log_fields<Source>(printed<Source, i>(arguments, arguments...)...);
 }
 

@@ -13,9 +13,6 @@
 #ifdef __CUDACC__
 #include <optix.h>
 
-#undef DBGBUF_DEVICE_TARGET
-#define DBGBUF_DEVICE_TARGET Optix<>
-
 // Says where the launch parameters hold the handle. Write it once, outside any namespace.
 #define DBGBUF_OPTIX_HANDLE(expression)                                   \
   template <>                                                             \
@@ -36,7 +33,7 @@ struct NamedHandle {
 };
 
 // A template, so that the handle can be named after this point.
-template <class Later = void>
+template <class Later>
 struct Optix : OneLane {
   static DBGBUF_DEVICE_FN Config* config() {
     return reinterpret_cast<Config*>(NamedHandle<Later>::get().address);
@@ -55,6 +52,9 @@ struct Optix : OneLane {
     return ns;
   }
 };
+
+template <>
+struct Device<> : Optix<void> {};
 
 }  // namespace detail
 }  // namespace v1

@@ -15,6 +15,8 @@ namespace detail {
 template <class Target>
 class Packet {
  public:
+  static DBGBUF_FN bool bound() { return Target::config() != nullptr; }
+
   // Reserves a record of `words` words. It returns false if the record is not to be written: no
   // buffer is bound, the call is not selected, or there is no room. With `sizes_vary`, lanes may
   // ask for different sizes.

@@ -40,14 +40,23 @@ struct OneLane {
 #include "host.hpp"
 #endif
 
-// A header that defines its own Target for device code, as optix.cuh does, sets this first.
-#if defined(__CUDACC__) && !defined(DBGBUF_DEVICE_TARGET)
+#ifdef __CUDACC__
 #include "warp.cuh"
-#define DBGBUF_DEVICE_TARGET Warp
+
+// optix.cuh specialises this. It may be included last, so name the target only as Packet's
+// argument.
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+template <class = void>
+struct Device : Warp {};
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf
 #endif
 
 #ifdef __CUDA_ARCH__
-#define DBGBUF_TARGET ::dbgbuf::detail::DBGBUF_DEVICE_TARGET
+#define DBGBUF_TARGET ::dbgbuf::detail::Device<>
 #else
 #define DBGBUF_TARGET ::dbgbuf::detail::Host
 #endif
