@@ -11,8 +11,19 @@ bin=$(mktemp -d)
 trap 'rm -rf "$bin"' EXIT
 
 build() {
-  go test -c -ldflags=-s -o "$bin/gputest" ./gputest
-  go build -ldflags=-s -o "$bin/" ./cmd/dbgbuf $(go list ./examples/...)
+  # The gorgonia back end needs a toolkit: the last in DBGBUF_TOOLKITS, or that of nvcc.
+  local toolkit=${DBGBUF_TOOLKITS:-} with_cuda=()
+  toolkit=${toolkit##*:}
+  if [ -z "$toolkit" ] && command -v nvcc >/dev/null; then
+    toolkit=$(dirname "$(realpath "$(command -v nvcc)")")/..
+  fi
+  if [ -d "$toolkit/targets" ]; then
+    with_cuda=(scripts/with-cuda.sh "$toolkit" env "GOFLAGS=$(go env GOFLAGS) -tags=cuda")
+  else
+    echo "no CUDA toolkit found: the gorgonia tests are left out" >&2
+  fi
+  "${with_cuda[@]}" go test -c -ldflags=-s -o "$bin/gputest" ./gputest
+  "${with_cuda[@]}" go build -ldflags=-s -o "$bin/" ./cmd/dbgbuf $(go list ./examples/...)
   mkdir -p .gpu
   tar -C "$bin" -cf - . | xz -0 >.gpu/bin.tar.xz
 }

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Builds an example's committed NAME.ptx from NAME.cu, in the working directory:
+#
+#   scripts/ptx.sh NAME [NVCC FLAGS]
+#
+# It takes nvcc 12 from tools.sh: 13 has no compute_70, and writes PTX that older drivers refuse.
+set -euo pipefail
+scripts=$(dirname "$0")
+source "$scripts/tools.sh"
+"${DBGBUF_TOOLKITS%%:*}/bin/nvcc" -ccbin "$(command -v g++)" -std=c++17 -arch=compute_70 -ptx \
+  -I "$scripts/../cuda_headers" "${@:2}" -o "$1.ptx" "$1.cu"
