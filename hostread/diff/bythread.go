@@ -1,0 +1,141 @@
+package diff
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// pairByThread pairs the records that have no key, as a merge of both sides' threads.
+func (c *comparison) pairByThread() error {
+	if !slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.keys == nil }) {
+		return nil
+	}
+	var next [2]func() ([]thread, error, bool)
+	for side, view := range c.views {
+		threads := c.threads(view, func(s *site) bool { return s.kind != nil && s.kind.keys == nil })
+		if !c.sameShapes {
+			threads = c.byGlobalIndex(threads)
+		}
+		var stop func()
+		next[side], stop = iter.Pull2(threads)
+		defer stop()
+	}
+	whole := !c.shifted && !slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.gaps != [2]bool{} })
+	var runs [2][]thread
+	for {
+		for side := range runs {
+			if len(runs[side]) == 0 {
+				var err error
+				if runs[side], err, _ = next[side](); err != nil {
+					return err
+				}
+			}
+		}
+		var a, b []entry
+		switch {
+		case len(runs[0]) > 0 && len(runs[1]) > 0 && runs[0][0].id == runs[1][0].id:
+			a, b, runs[0], runs[1] = runs[0][0].records, runs[1][0].records, runs[0][1:], runs[1][1:]
+		case len(runs[0]) > 0 && (len(runs[1]) == 0 || runs[0][0].id.before(&runs[1][0].id)):
+			a, runs[0] = runs[0][0].records, runs[0][1:]
+		case len(runs[1]) > 0:
+			b, runs[1] = runs[1][0].records, runs[1][1:]
+		default:
+			return nil
+		}
+		if !whole {
+			a, b = c.skipUntrusted(a, b)
+		}
+		n := 0
+		for ; n < min(len(a), len(b)) && a[n].site.kind == b[n].site.kind; n++ {
+			c.pair(&a[n], &b[n])
+		}
+		if n < max(len(a), len(b)) {
+			c.align([2][]entry{a, b}, n)
+		}
+	}
+}
+
+// count sets each kind's left to its records among those given.
+func count(records [2][]entry) {
+	for _, list := range records {
+		for _, e := range list {
+			e.site.kind.left = [2]int{}
+		}
+	}
+	for side, list := range records {
+		for _, e := range list {
+			e.site.kind.left[side]++
+		}
+	}
+}
+
+// skipUntrusted returns a thread's records, less those that gaps may have put out of step.
+func (c *comparison) skipUntrusted(a, b []entry) (_, _ []entry) {
+	count([2][]entry{a, b})
+	untrusted := func(e entry) bool {
+		if k := e.site.kind; !c.shifted && k.trusts(k.left) {
+			return false
+		}
+		c.skip(e)
+		return true
+	}
+	return slices.DeleteFunc(a, untrusted), slices.DeleteFunc(b, untrusted)
+}
+
+// align pairs the rest of a thread whose runs part at record n. Wherever they part, it sets
+// one record aside, so that those after a branch still meet.
+func (c *comparison) align(records [2][]entry, n int) {
+	at := [2]int{n, n}
+	count([2][]entry{records[0][n:], records[1][n:]})
+	for at[0] < len(records[0]) || at[1] < len(records[1]) {
+		side, ended := 0, at[0] == len(records[0]) || at[1] == len(records[1])
+		if at[0] == len(records[0]) {
+			side = 1
+		} else if !ended {
+			a, b := &records[0][at[0]], &records[1][at[1]]
+			if k := a.site.kind; k == b.site.kind {
+				c.pair(a, b)
+				k.left[0], k.left[1], at[0], at[1] = k.left[0]-1, k.left[1]-1, at[0]+1, at[1]+1
+				continue
+			}
+			side = oddOneOut(a.site.kind, b.site.kind)
+		}
+		e := records[side][at[side]]
+		if ended && c.cutShort[1-side] {
+			c.skip(e)
+		} else {
+			near, offset := between(records[c.lead], at[c.lead])
+			c.alone(side, e, near, offset)
+		}
+		e.site.kind.left[side]--
+		at[side]++
+	}
+}
+
+// oddOneOut returns the side whose next record is likelier to have no partner: the one with
+// more of that kind to come than the other side has, or else the one of the rarer kind.
+func oddOneOut(a, b *kind) int {
+	if spareA, spareB := a.left[0] > a.left[1], b.left[1] > b.left[0]; spareA != spareB {
+		if spareA {
+			return 0
+		}
+		return 1
+	}
+	if a.left[1] <= b.left[0] {
+		return 0
+	}
+	return 1
+}
+
+// between returns the place before record i of a thread, as a finding states it.
+func between(records []entry, i int) (near hostread.Record, offset int8) {
+	switch {
+	case i > 0:
+		return records[i-1].Record, +1
+	case len(records) > 0:
+		return records[0].Record, -1
+	}
+	return hostread.Record{}, 0
+}

@@ -1,0 +1,159 @@
+// Package diff finds where two captures first differ, such as a kernel's and its CPU
+// reference's. docs/diff.md states the rules for pairing, comparing and ranking.
+package diff
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// Tolerance says how far apart two numbers may be: within ULP units in the last place, or
+// within Abs + Rel*max(|a|, |b|). The zero value is exact.
+type Tolerance struct {
+	ULP      uint64
+	Abs, Rel float64
+}
+
+func (t Tolerance) check() error {
+	for _, bound := range [...]float64{t.Abs, t.Rel} {
+		if !(bound >= 0) || math.IsInf(bound, 0) {
+			return fmt.Errorf("a tolerance must be finite and not negative, and %v is not", bound)
+		}
+	}
+	return nil
+}
+
+// Options adjust a comparison. The zero value compares everything exactly. A field is
+// named as its column is, or as "record.column".
+type Options struct {
+	// Record limits the comparison to one table of either capture, and its counterpart.
+	Record string
+	// Key names the columns that pair records, in place of the schema's keys, wherever a
+	// record has them all.
+	Key []string
+	// Tolerance applies to every floating-point field.
+	Tolerance
+	// Fields replaces Tolerance for some fields, which may also be integers.
+	Fields map[string]Tolerance
+	// Ignore names fields that are not compared.
+	Ignore []string
+}
+
+// Pair is two records that stand for each other. One that is missing is the zero Record.
+type Pair struct{ A, B hostread.Record }
+
+// HasA reports whether the first capture has its record.
+func (p Pair) HasA() bool { return p.A != hostread.Record{} }
+
+// HasB reports whether the second capture has its record.
+func (p Pair) HasB() bool { return p.B != hostread.Record{} }
+
+// Inside the package, 0 is A's side and 1 is B's.
+func (p Pair) on(side int) hostread.Record { return [2]hostread.Record{p.A, p.B}[side] }
+func (p Pair) has(side int) bool           { return p.on(side) != hostread.Record{} }
+
+// pairOf returns the pair that has r on the given side.
+func pairOf(side int, r, other hostread.Record) Pair {
+	if side == 0 {
+		return Pair{r, other}
+	}
+	return Pair{other, r}
+}
+
+var sideNames = [2]string{"A", "B"}
+
+// comparison is the state of one Compare.
+type comparison struct {
+	views    [2]hostread.View
+	kinds    []*kind
+	sites    map[*hostread.Site]*site
+	launches map[*hostread.Launch]uint64 // a number that corresponding launches share
+	// sameShapes says that corresponding launches have their threads in one order.
+	sameShapes bool
+	// cutShort says that a run may have stopped before its threads did.
+	cutShort [2]bool
+	// shifted says that a launch may be missing, so that the others' numbers mean nothing.
+	shifted bool
+	// lead is the side whose threads rank the differences: the one that has more.
+	lead int
+
+	findings []finding
+	unsure   []hostread.Record // the records of either side that were not compared in full
+	values   [2]hostread.Value // scratch
+	report   Report
+}
+
+// finding is a pair that differs, or a record without a partner.
+type finding struct {
+	Pair
+	// near and offset place a record that the lead lacks: just before (-1) or after (+1) one
+	// of the lead's. Near is zero if there is no telling where.
+	near   hostread.Record
+	offset int8
+}
+
+// Compare holds the records of a against those of b. Both must be in thread order, as
+// every View but a List is. It fails if the options name something that neither has, or
+// if a record's schemas disagree. The report is valid while the captures are.
+func Compare(a, b hostread.View, options Options) (*Report, error) {
+	c := &comparison{views: [2]hostread.View{a, b}}
+	for side, view := range c.views {
+		if view.Capture() == nil {
+			c.views[side] = new(hostread.Capture).All()
+		}
+	}
+	if err := c.matchTables(options.Record); err != nil {
+		return nil, err
+	}
+	if err := c.applyOptions(options); err != nil {
+		return nil, err
+	}
+	c.matchLaunches()
+	c.findGaps()
+	for _, stage := range []func() error{c.pairByKey, c.pairByThread, c.rank} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	c.conclude()
+	return &c.report, nil
+}
+
+func (c *comparison) capture(side int) *hostread.Capture { return c.views[side].Capture() }
+
+// matchLaunches numbers launches by their device's place among the capture's, since the
+// GPU need not be device 0, and then by their own.
+func (c *comparison) matchLaunches() {
+	c.launches, c.sameShapes = map[*hostread.Launch]uint64{}, true
+	shapes := map[uint64][3]uint32{}
+	for side := range c.views {
+		var devices uint64
+		for _, launch := range c.capture(side).Launches() {
+			if launch.Index == 0 {
+				devices++
+			}
+			number := devices<<32 | uint64(launch.Index)
+			if shape, ok := shapes[number]; ok && shape != launch.Shape {
+				c.sameShapes = false
+			}
+			c.launches[launch], shapes[number] = number, launch.Shape
+		}
+	}
+}
+
+// alone takes a record that has no partner.
+func (c *comparison) alone(side int, e entry, near hostread.Record, offset int8) {
+	*e.site.kind.summary.only(side)++
+	if side == c.lead {
+		near, offset = e.Record, 0
+	}
+	c.findings = append(c.findings, finding{pairOf(side, e.Record, hostread.Record{}), near, offset})
+}
+
+// skip takes a record whose partner, or lack of one, may be due to missing records.
+func (c *comparison) skip(e entry) {
+	e.site.kind.summary.Unsure++
+	c.unsure = append(c.unsure, e.Record)
+}

@@ -1,0 +1,196 @@
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// Difference is one value that differs, or one record without a partner.
+type Difference struct {
+	Pair Pair `json:"-"`
+	// Kind is "value" or "control_flow".
+	Kind   string `json:"kind"`
+	Record string `json:"record"`
+	// Key is the key's columns or, without one, the launch and the thread's global index.
+	Key Values `json:"key"`
+	// Field is empty for a difference in control flow.
+	Field string `json:"field"`
+	// Element indexes an array. A complex number adds 0 for its real part, 1 for the other.
+	Element []int  `json:"element"`
+	A       *Value `json:"a"`
+	B       *Value `json:"b"`
+	// BitsA and BitsB are in hexadecimal, and empty unless the values are scalars.
+	BitsA string `json:"a_bits"`
+	BitsB string `json:"b_bits"`
+	// ULPs is the distance between two finite floats, in steps of the less precise one's type.
+	ULPs *uint64 `json:"ulps"`
+	// InA and InB are the whole records. One is nil for a difference in control flow.
+	InA *Logged `json:"a_record"`
+	InB *Logged `json:"b_record"`
+
+	byThread bool
+}
+
+// Logged is a record, and where it was logged.
+type Logged struct {
+	Record string    `json:"record"`
+	Site   string    `json:"site"`
+	Device int       `json:"device"`
+	Launch int       `json:"launch"`
+	Block  [3]uint32 `json:"block"`
+	Thread [3]uint32 `json:"thread"`
+	Seq    int       `json:"seq"`
+	Values Values    `json:"values"`
+}
+
+// Value is a field or one scalar of it. In JSON, a finite number and a bool are themselves,
+// and anything else is its text.
+type Value struct {
+	Text    string
+	literal bool
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v Value) MarshalJSON() ([]byte, error) {
+	if v.literal {
+		return []byte(v.Text), nil
+	}
+	return json.Marshal(v.Text)
+}
+
+// Named is a column's value.
+type Named struct {
+	Name string
+	Value
+}
+
+// Values are columns in order. In JSON they are an object.
+type Values []Named
+
+func (values Values) String() string {
+	parts := make([]string, len(values))
+	for i, v := range values {
+		parts[i] = v.Name + "=" + v.Text
+	}
+	return strings.Join(parts, " ")
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (values Values) MarshalJSON() ([]byte, error) {
+	parts := make([]string, len(values))
+	for i, v := range values {
+		// Neither can fail.
+		name, _ := json.Marshal(v.Name)
+		value, _ := v.MarshalJSON()
+		parts[i] = string(name) + ":" + string(value)
+	}
+	return []byte("{" + strings.Join(parts, ",") + "}"), nil
+}
+
+func valueOf(v hostread.Value) Value {
+	kind, literal := v.Type.Kind, false
+	if len(v.Dims) == 0 && len(v.Bits) == 1 && kind != record.KindAddress {
+		_, named := v.Type.Label(v.Bits[0])
+		x := kind.Float64(v.Bits[0])
+		literal = !named && !math.IsNaN(x) && !math.IsInf(x, 0)
+	}
+	return Value{v.String(), literal}
+}
+
+func describeRecord(r hostread.Record) *Logged {
+	table, t := r.Site().Table, r.Thread()
+	logged := &Logged{table.Name, r.Site().String(), t.Device, t.Launch, t.Block, t.Index, r.Seq(), nil}
+	for i, field := range table.Fields {
+		logged.Values = append(logged.Values, Named{field.Name, valueOf(r.Value(i))})
+	}
+	return logged
+}
+
+func (c *comparison) entry(r hostread.Record) *entry { return &entry{r, c.sites[r.Site()]} }
+
+// describeFirst describes the first field in which a pair differs.
+func (c *comparison) describeFirst(p Pair) Difference {
+	if p.HasA() && p.HasB() {
+		a, b := c.entry(p.A), c.entry(p.B)
+		for i := range a.site.fields {
+			if result := c.compareField(i, a, b); result.differs {
+				return c.describe(p, i, result.first)
+			}
+		}
+	}
+	return c.describePair(p, "control_flow")
+}
+
+func (c *comparison) describePair(p Pair, what string) Difference {
+	d := Difference{Pair: p, Kind: what, Element: []int{}}
+	side := 1
+	if p.HasB() {
+		d.InB = describeRecord(p.B)
+	}
+	if p.HasA() {
+		d.InA, side = describeRecord(p.A), 0
+	}
+	e := c.entry(p.on(side))
+	keys := e.site.kind.keys
+	if d.Record, d.byThread = e.site.kind.summary.Record, keys == nil; d.byThread {
+		keys = e.site.kind.columns([]string{"launch", "global_x", "global_y", "global_z"})
+	}
+	for _, key := range keys {
+		value := hostread.Value{Type: &key.Type}
+		if key.Field >= 0 {
+			value = e.Value(e.site.fields[key.Field])
+		} else {
+			for batch := range c.capture(side).List([]hostread.Record{e.Record}).Batches() {
+				value.Bits = batch.Column(&key, nil)
+			}
+		}
+		d.Key = append(d.Key, Named{key.Name, valueOf(value)})
+	}
+	return d
+}
+
+// describe describes a mismatch in field i of a pair's kind.
+func (c *comparison) describe(p Pair, i int, m mismatch) Difference {
+	d := c.describePair(p, "value")
+	a, b := c.entry(p.A), c.entry(p.B)
+	x, y := a.Value(a.site.fields[i]), b.Value(b.site.fields[i])
+	d.Field = a.site.kind.fields[i].Name
+	if m.scalar == whole {
+		d.A, d.B = describeWhole(x), describeWhole(y)
+		return d
+	}
+	dims := x.Dims
+	if x.Type.Kind.Scalar() != x.Type.Kind {
+		dims = append(dims, 2)
+	}
+	d.Element = make([]int, len(dims))
+	left := m.scalar
+	for axis, extent := range slices.Backward(dims) {
+		d.Element[axis], left = left%max(extent, 1), left/max(extent, 1)
+	}
+	d.A, d.BitsA = describeScalar(x, m.scalar)
+	d.B, d.BitsB = describeScalar(y, m.scalar)
+	if x.Type.Kind.Scalar().Float() && m.distance != unbounded {
+		d.ULPs = &m.distance
+	}
+	return d
+}
+
+func describeWhole(v hostread.Value) *Value {
+	if v.Null || v.Type.Kind == record.KindString {
+		return &Value{Text: v.String()}
+	}
+	return &Value{Text: fmt.Sprint("an array of extents ", v.Dims)}
+}
+
+func describeScalar(v hostread.Value, i int) (*Value, string) {
+	scalar := record.Type{Kind: v.Type.Kind.Scalar(), Enum: v.Type.Enum}
+	value, size := valueOf(hostread.Value{Type: &scalar, Bits: v.Bits[i : i+1]}), scalar.Kind.Size()
+	return &value, fmt.Sprintf("0x%0*x", 2*size, v.Bits[i]<<(64-8*size)>>(64-8*size))
+}

@@ -1,0 +1,73 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// findGaps notes where records may be missing for a reason other than the program's own
+// control flow. Any such reason also rules out the verdict Same.
+func (c *comparison) findGaps() {
+	selections := [2][]string{selectionsOf(c.capture(0)), selectionsOf(c.capture(1))}
+	// Like selections choose like records, but for a quota, which goes to whoever comes first.
+	selectedAlike := slices.Equal(selections[0], selections[1]) && c.sameShapes &&
+		!slices.ContainsFunc(selections[0], func(s string) bool { return strings.Contains(s, "records per site") })
+	for side, name := range sideNames {
+		capture := c.capture(side)
+		loss, selected := capture.Loss(), strings.Join(selections[side], "") != ""
+		anywhere := selected && !selectedAlike
+		if anywhere {
+			c.doubt("%s holds only selected calls, which need not be those that %s holds", name, sideNames[1-side])
+		}
+		if loss != nil {
+			c.doubt("%s is incomplete: %v", name, loss)
+			anywhere = anywhere || loss.Unlisted > 0 || loss.Torn > 0 || loss.AtLeast || loss.Damage != nil
+		}
+		if ending := capture.Origin().Ending; ending != "" {
+			c.doubt("%s may have stopped early: %s", name, ending)
+			c.cutShort[side] = true
+		}
+		for _, notice := range capture.Notices() {
+			c.report.Notes = append(c.report.Notes, name+": "+notice)
+		}
+		if (anywhere || loss != nil) && !c.hasEveryLaunch(side) {
+			c.shifted = true
+		}
+		for _, k := range c.kinds {
+			// A selection by line misses a call that has moved.
+			k.gaps[side] = anywhere || selected && k.tables[side] == nil ||
+				slices.ContainsFunc(k.tables[side], func(t *hostread.Table) bool { return t.Lost > 0 }) ||
+				c.cutShort[side] && k.keys != nil
+		}
+	}
+}
+
+func selectionsOf(capture *hostread.Capture) []string {
+	var selections []string
+	for _, launch := range capture.Launches() {
+		selections = append(selections, launch.Selection)
+	}
+	return slices.Compact(selections)
+}
+
+// hasEveryLaunch reports whether a capture with gaps still has as many launches as one
+// without.
+func (c *comparison) hasEveryLaunch(side int) bool {
+	other := c.capture(1 - side)
+	return len(c.capture(side).Launches()) >= len(other.Launches()) &&
+		other.Loss() == nil && strings.Join(selectionsOf(other), "") == ""
+}
+
+// trusts reports whether records of one key or thread can be paired in order, given how many
+// each side has. With gaps on one side they can if it has as many as the other: had it lost
+// one of these, it would have logged more, and so differ in any case.
+func (k *kind) trusts(count [2]int) bool {
+	for side, gaps := range k.gaps {
+		if gaps && (k.gaps[1-side] || count[side] != count[1-side] && count[1-side] != 0) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,182 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
+)
+
+// fieldRule says how one field of a kind is compared, and collects how it differs.
+type fieldRule struct {
+	record.Field
+	tolerance Tolerance
+	ignored   bool
+
+	differing int
+	worst     mismatch
+	worstPair Pair
+}
+
+// keyColumn is a column that pairs records. Its Field indexes the kind's fields.
+type keyColumn = hostread.Column
+
+// resolve returns the one of known that name stands for. Spaces do not matter, nor does
+// letter case unless it tells two apart, and a Go field's name finds its column.
+func resolve(what, name string, known []string) (string, error) {
+	typed := squeeze(name)
+	for _, same := range []func(string) bool{
+		func(k string) bool { return k == typed },
+		func(k string) bool { return strings.EqualFold(k, typed) || k == names.Snake(typed) },
+	} {
+		var found []string
+		for _, k := range known {
+			if k = squeeze(k); same(k) && !slices.Contains(found, k) {
+				found = append(found, k)
+			}
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			return "", fmt.Errorf("%s %q could be any of %s", what, name, shortList(found))
+		}
+	}
+	return "", fmt.Errorf("unknown %s %q", what, name)
+}
+
+func (c *comparison) applyOptions(o Options) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	for _, k := range c.kinds {
+		for i := range k.fields {
+			if rule := &k.fields[i]; rule.Type.Kind.Scalar().Float() {
+				rule.tolerance = o.Tolerance
+			}
+		}
+	}
+	if len(c.kinds) == 0 {
+		return nil // the report will say that there is nothing to pair
+	}
+	// Shorter names go first, so that "hit.t" overrides "t".
+	byLength := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(o.Fields), byLength) {
+		if err := o.Fields[name].check(); err != nil {
+			return fmt.Errorf("field %q: %w", name, err)
+		}
+		if err := c.setRules(name, func(rule *fieldRule) { rule.tolerance = o.Fields[name] }); err != nil {
+			return err
+		}
+	}
+	for _, name := range o.Ignore {
+		if err := c.setRules(name, func(rule *fieldRule) { rule.ignored = true }); err != nil {
+			return err
+		}
+	}
+	return c.chooseKeys(o.Key)
+}
+
+func (c *comparison) setRules(name string, set func(*fieldRule)) error {
+	rules := map[string][]*fieldRule{}
+	for _, k := range c.kinds {
+		for i := range k.fields {
+			field := squeeze(k.fields[i].Name)
+			rules[field] = append(rules[field], &k.fields[i])
+			for _, table := range slices.Concat(k.tables[:]...) {
+				qualified := squeeze(table.Name) + "." + field
+				rules[qualified] = append(rules[qualified], &k.fields[i])
+			}
+		}
+	}
+	found, err := resolve("field", name, slices.Sorted(maps.Keys(rules)))
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, c.inventory())
+	}
+	for _, rule := range rules[found] {
+		set(rule)
+	}
+	return nil
+}
+
+// keyCandidates returns a kind's columns, less those that mean nothing in another capture.
+func (k *kind) keyCandidates() []keyColumn {
+	return slices.DeleteFunc(k.first().Columns(), func(column hostread.Column) bool {
+		return column.Name == "record" || column.Name == "site" || column.Name == "time_ns"
+	})
+}
+
+func (c *comparison) chooseKeys(typed []string) error {
+	var known, wanted []string
+	for _, k := range c.kinds {
+		for _, column := range k.keyCandidates() {
+			known = append(known, column.Name)
+		}
+	}
+	for _, name := range typed {
+		found, err := resolve("key", name, known)
+		if err != nil {
+			return fmt.Errorf("%w: %s", err, c.inventory())
+		}
+		if !slices.Contains(wanted, found) {
+			wanted = append(wanted, found)
+		}
+	}
+	used := false
+	for _, k := range c.kinds {
+		if k.keys = k.columns(wanted); k.keys != nil {
+			used = true
+		} else if err := k.useSchemaKeys(); err != nil {
+			return err
+		}
+		k.summary.Key = []string{}
+		for _, key := range k.keys {
+			if key.Type.Variable() {
+				return fmt.Errorf("key %q of %s is a %s, and a key must have a fixed size", key.Name, k.first().Name, key.Type)
+			}
+			k.summary.Key = append(k.summary.Key, key.Name)
+		}
+	}
+	if wanted != nil && !used {
+		return fmt.Errorf("no record has all of the keys %s: %s", strings.Join(wanted, ", "), c.inventory())
+	}
+	return nil
+}
+
+// columns returns the columns of the given names, or nil unless the kind has them all.
+func (k *kind) columns(wanted []string) []keyColumn {
+	var found []keyColumn
+	candidates := k.keyCandidates()
+	for _, name := range wanted {
+		i := slices.IndexFunc(candidates, func(column keyColumn) bool { return squeeze(column.Name) == name })
+		if i < 0 {
+			return nil
+		}
+		found = append(found, candidates[i])
+	}
+	return found
+}
+
+func (k *kind) useSchemaKeys() error {
+	keysOf := func(t *hostread.Table) (keys []string) {
+		for _, field := range t.Fields {
+			if field.Key {
+				keys = append(keys, field.Name)
+			}
+		}
+		return keys
+	}
+	keys := keysOf(k.first())
+	for _, table := range slices.Concat(k.tables[:]...) {
+		if other := keysOf(table); !slices.Equal(slices.Sorted(slices.Values(keys)), slices.Sorted(slices.Values(other))) {
+			return fmt.Errorf("the schemas disagree on the key of %s: %v or %v; name the key to use", k.first().Name, keys, other)
+		}
+	}
+	k.keys = k.columns(keys)
+	return nil
+}

@@ -1,0 +1,254 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// Ranking. A capture does not say which thread read what another wrote, so this works from
+// the order in which threads reach the call sites (flow.go). Each difference gets the step
+// at which its thread logged it, and the earliest step is first. Steps only grow along a
+// thread, so that is also program order. Threads that took different paths through a loop may
+// count its passes differently; between those of one block, the clocks have the last word.
+
+// visit is one record of a thread's path.
+type visit struct {
+	node    *node
+	finding *finding // nil if the record matches
+}
+
+// ranked is a difference with its step.
+type ranked struct {
+	*finding
+	node *node
+	step step
+	path uint64 // a hash of all the sites that its thread reached, in order
+}
+
+// ranking is the state of one rank.
+type ranking struct {
+	*comparison
+	nodes map[*site]*node
+	list  []*node
+}
+
+// nodeOf returns a site's node. The lead's sites stand for those that were paired with them.
+func (r *ranking) nodeOf(s *site, side int) *node {
+	if side != r.lead && s.twin != nil {
+		s = s.twin
+	}
+	if r.nodes[s] == nil {
+		r.nodes[s] = &node{site: s, next: map[*node]bool{}}
+		r.list = append(r.list, r.nodes[s])
+	}
+	return r.nodes[s]
+}
+
+// paths calls do with each thread of the lead, with the records that it lacks put where
+// they belong, and then with each thread of the other side that has some that fit nowhere.
+func (r *ranking) paths(placed, strays []finding, do func(launch uint64, path []visit)) error {
+	var path []visit
+	lacking := func(f *finding) visit {
+		return visit{r.nodeOf(r.sites[f.on(1-r.lead).Site()], 1-r.lead), f}
+	}
+	var at *node
+	for run, err := range r.threads(r.capture(r.lead).All(), func(*site) bool { return true }) {
+		if err != nil {
+			return err
+		}
+		for _, t := range run {
+			path = path[:0]
+			for _, e := range t.records {
+				if at == nil || at.site != e.site {
+					at = r.nodeOf(e.site, r.lead)
+				}
+				for ; len(placed) > 0 && placed[0].near == e.Record && placed[0].offset < 0; placed = placed[1:] {
+					path = append(path, lacking(&placed[0]))
+				}
+				path = append(path, visit{node: at})
+				if len(placed) > 0 && placed[0].near == e.Record && placed[0].offset == 0 {
+					path[len(path)-1].finding, placed = &placed[0], placed[1:]
+				}
+				for ; len(placed) > 0 && placed[0].near == e.Record; placed = placed[1:] {
+					path = append(path, lacking(&placed[0]))
+				}
+			}
+			do(t.id.launch, path)
+		}
+	}
+	for len(strays) > 0 {
+		first := strays[0].on(1 - r.lead)
+		for path = path[:0]; len(strays) > 0 && sameThread(first, strays[0].on(1-r.lead)); strays = strays[1:] {
+			path = append(path, lacking(&strays[0]))
+		}
+		do(r.launches[first.Launch()], path)
+	}
+	return nil
+}
+
+// sortFindings sorts the findings into the lead's thread order, and returns apart those
+// that have no place in it.
+func (c *comparison) sortFindings() (placed, strays []finding) {
+	records := func(a, b hostread.Record) int {
+		if a.Launch() != b.Launch() {
+			return cmp.Compare(c.launches[a.Launch()], c.launches[b.Launch()])
+		}
+		az, ay, ax := a.ThreadOrder()
+		bz, by, bx := b.ThreadOrder()
+		return cmp.Or(threadID{0, az, ay, ax}.compare(threadID{0, bz, by, bx}), a.Seq()-b.Seq())
+	}
+	var nowhere hostread.Record
+	slices.SortFunc(c.findings, func(a, b finding) int {
+		switch {
+		case a.near == b.near && a.offset == b.offset && !a.has(c.lead):
+			return records(a.on(1-c.lead), b.on(1-c.lead))
+		case a.near == b.near:
+			return int(a.offset - b.offset)
+		case a.near == nowhere:
+			return 1
+		case b.near == nowhere:
+			return -1
+		}
+		return records(a.near, b.near)
+	})
+	n := len(c.findings)
+	for n > 0 && c.findings[n-1].near == nowhere {
+		n--
+	}
+	return c.findings[:n], c.findings[n:]
+}
+
+// rank finds the first difference of all, and of each site.
+func (c *comparison) rank() error {
+	if len(c.findings) == 0 {
+		return nil
+	}
+	r := ranking{comparison: c, nodes: map[*site]*node{}}
+	placed, strays := c.sortFindings()
+	err := r.paths(placed, strays, func(_ uint64, path []visit) {
+		path[0].node.entered = true
+		for i, v := range path[1:] {
+			if from := path[i].node; from != v.node && !from.next[v.node] {
+				from.next[v.node] = true
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	flow := orderNodes(r.list)
+	var ofThreads []ranked
+	ofSites := map[*node]ranked{}
+	err = r.paths(placed, strays, func(launch uint64, path []visit) {
+		at, hash, before := step{launch: launch}, uint64(0), len(ofThreads)
+		for _, v := range path {
+			at, hash = at.then(v.node), hashKey([]uint64{uint64(v.node.stage), uint64(v.node.place)}, hash)
+			if v.finding == nil {
+				continue
+			}
+			here := ranked{finding: v.finding, node: v.node, step: at}
+			if len(ofThreads) == before {
+				ofThreads = append(ofThreads, here)
+			}
+			if best, ok := ofSites[v.node]; !ok || at.compare(best.step) < 0 {
+				ofSites[v.node] = here
+			}
+		}
+		if len(ofThreads) > before {
+			ofThreads[before].path = hash
+		}
+	})
+	if err != nil {
+		return err
+	}
+	first := c.firstOf(ofThreads, flow)
+	delete(ofSites, first.node)
+	for _, d := range append([]ranked{first}, slices.SortedFunc(maps.Values(ofSites), compareSteps)...) {
+		c.report.Sites = append(c.report.Sites, c.describeFirst(d.Pair))
+	}
+	c.report.First = &c.report.Sites[0]
+	return c.recall(first.finding)
+}
+
+func compareSteps(a, b ranked) int { return a.step.compare(b.step) }
+
+// firstOf chooses among each thread's first difference.
+func (c *comparison) firstOf(ofThreads []ranked, flow flow) ranked {
+	byStep := slices.MinFunc(ofThreads, compareSteps)
+	first, later := byStep, flow.after(byStep.node)
+	for _, rival := range ofThreads {
+		settled := rival.path == byStep.path || rival.step == byStep.step || rival.step.launch != byStep.step.launch ||
+			later[rival.node] && rival.node.stage != byStep.node.stage
+		if !settled && sameBlock(c.standIn(rival.finding), c.standIn(byStep.finding)) && earlier(rival.Pair, first.Pair) {
+			first = rival
+		}
+	}
+	return first
+}
+
+// standIn returns a record of the thread that a finding is ranked in.
+func (c *comparison) standIn(f *finding) hostread.Record {
+	if f.near == (hostread.Record{}) {
+		return f.on(1 - c.lead)
+	}
+	return f.near
+}
+
+func sameBlock(a, b hostread.Record) bool {
+	return a.Launch().Shape != [3]uint32{} && a.Thread().Block == b.Thread().Block
+}
+
+// earlier reports whether p was logged before q in one run, and after it in neither.
+func earlier(p, q Pair) bool {
+	before := false
+	for side := range sideNames {
+		if !p.has(side) || !q.has(side) {
+			continue
+		}
+		a, b := p.on(side), q.on(side)
+		order := cmp.Compare(a.Time(), b.Time())
+		if sameThread(a, b) {
+			order = a.Seq() - b.Seq()
+		}
+		if order > 0 {
+			return false
+		}
+		before = before || order < 0
+	}
+	return before
+}
+
+// recall finds the last records that matched in the first difference's thread.
+func (c *comparison) recall(first *finding) error {
+	const most = 3
+	if first.near == (hostread.Record{}) {
+		return nil
+	}
+	unsure := map[hostread.Record]bool{}
+	for _, r := range c.unsure {
+		if sameThread(r, first.near) {
+			unsure[r] = true
+		}
+	}
+	var matched []hostread.Record
+	sites, reached := siteCache{sites: c.sites}, false
+	for r, err := range c.views[c.lead].Records() {
+		if err != nil {
+			return err
+		}
+		if reached || r == first.near && first.offset <= 0 {
+			break
+		}
+		if sameThread(r, first.near) && sites.of(r).kind != nil && !unsure[r] {
+			matched = append(matched[max(len(matched)-most+1, 0):], r)
+		}
+		reached = r == first.near
+	}
+	for _, r := range matched {
+		c.report.LastMatching = append(c.report.LastMatching, *describeRecord(r))
+	}
+	return nil
+}

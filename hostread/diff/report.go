@@ -1,0 +1,141 @@
+package diff
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+)
+
+// Verdict is the result of a comparison.
+type Verdict string
+
+// The verdicts. A difference that is certain outweighs any doubt.
+const (
+	Same       Verdict = "same"
+	Different  Verdict = "different"
+	CannotTell Verdict = "cannot_tell"
+)
+
+// Counts says what became of the records.
+type Counts struct {
+	// Paired counts pairs. Differing and Cut are parts of it: those that differ, and those
+	// that match up to where a string or an array was cut.
+	Paired    int `json:"paired"`
+	Differing int `json:"differing"`
+	Cut       int `json:"cut"`
+	// OnlyA and OnlyB count records without a partner: differences in control flow.
+	OnlyA int `json:"only_in_a"`
+	OnlyB int `json:"only_in_b"`
+	// Unsure counts records that were left out, because missing ones hide their partners.
+	Unsure int `json:"unsure"`
+}
+
+func (c *Counts) only(side int) *int { return [2]*int{&c.OnlyA, &c.OnlyB}[side] }
+
+// Report is what [Compare] found. It encodes as the JSON of dbgbuf diff --json.
+type Report struct {
+	Verdict Verdict `json:"verdict"`
+	// First is the first difference, or nil if there is none.
+	First *Difference `json:"first"`
+	// LastMatching is up to three records that its thread logged just before.
+	LastMatching []Logged `json:"last_matching"`
+	// Sites has the first difference at each call site, starting with First.
+	Sites   []Difference `json:"sites"`
+	Records []Summary    `json:"records"`
+	Counts
+	// Doubts say what could not be compared. With any, the verdict is not Same, and an earlier
+	// difference than First may be hidden.
+	Doubts []string `json:"doubts"`
+	// Notes say what else bears on the verdict, such as a selection that both runs share.
+	Notes []string `json:"notes"`
+
+	findings []finding
+}
+
+// Summary is the result for one record type.
+type Summary struct {
+	Record string `json:"record"`
+	// Key is empty if records were paired by thread and order.
+	Key []string `json:"key"`
+	Counts
+	// Fields has those that differ.
+	Fields []FieldSummary `json:"fields"`
+}
+
+// FieldSummary is the result for one field.
+type FieldSummary struct {
+	Field     string `json:"field"`
+	Differing int    `json:"differing"`
+	// Worst is the difference of the most ULPs, or units for an integer. One that has no
+	// distance, such as a NaN against a number, is worse than any.
+	Worst Difference `json:"worst"`
+}
+
+// Pairs iterates over every pair that differs and every record that has no partner.
+func (r *Report) Pairs() iter.Seq[Pair] {
+	return func(yield func(Pair) bool) {
+		for i := range r.findings {
+			if !yield(r.findings[i].Pair) {
+				return
+			}
+		}
+	}
+}
+
+func (c *comparison) doubt(format string, args ...any) {
+	c.report.Doubts = append(c.report.Doubts, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) conclude() {
+	r := &c.report
+	addresses := false
+	for _, k := range c.kinds {
+		s := k.summary
+		if s.Counts == (Counts{}) {
+			continue
+		}
+		s.Fields = []FieldSummary{}
+		for i, rule := range k.fields {
+			if rule.differing > 0 {
+				s.Fields = append(s.Fields, FieldSummary{rule.Name, rule.differing, c.describe(rule.worstPair, i, rule.worst)})
+			}
+			addresses = addresses || rule.Type.Kind == record.KindAddress && !rule.ignored
+		}
+		if s.Cut > 0 {
+			c.doubt("%s has strings or arrays too long to be kept whole, in %s", s.Record, plural(s.Cut, "pair"))
+		}
+		r.Records = append(r.Records, s)
+		r.Counts = Counts{r.Paired + s.Paired, r.Differing + s.Differing, r.Cut + s.Cut, r.OnlyA + s.OnlyA, r.OnlyB + s.OnlyB, r.Unsure + s.Unsure}
+	}
+	if addresses {
+		r.Notes = append(r.Notes, "addresses were compared only as null or not null")
+	}
+	if r.Unsure > 0 {
+		c.doubt("%s could not be paired for certain, since others may be missing", plural(r.Unsure, "record"))
+	} else if r.Paired == 0 {
+		c.doubt("there is nothing to pair: %s", c.inventory())
+	}
+	switch r.findings = c.findings; {
+	case r.First != nil && r.Paired > 0:
+		r.Verdict = Different
+	case len(r.Doubts) > 0:
+		// Captures that share no record are likelier the wrong files than different runs.
+		r.Verdict, r.First, r.Sites, r.LastMatching = CannotTell, nil, nil, nil
+	default:
+		r.Verdict = Same
+	}
+	// In JSON, an empty list is easier to use than null.
+	r.LastMatching, r.Sites, r.Records = notNil(r.LastMatching), notNil(r.Sites), notNil(r.Records)
+	r.Doubts, r.Notes = notNil(r.Doubts), notNil(r.Notes)
+}
+
+func notNil[T any](list []T) []T { return slices.Grow(list, 1) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

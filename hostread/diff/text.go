@@ -1,0 +1,173 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/safetext"
+)
+
+// page is a report's text, in aligned columns.
+type page struct{ *tabwriter.Writer }
+
+// row writes an indented line of cells.
+func (p page) row(cells ...string) {
+	for i := range cells {
+		cells[i] = safetext.Line(cells[i])
+	}
+	fmt.Fprintf(p, "  %s\n", strings.Join(cells, "\t"))
+}
+
+// String returns the report as dbgbuf diff prints it. It leads with the first difference
+// and ends with the verdict.
+func (r *Report) String() string {
+	var text strings.Builder
+	p := page{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	if r.First != nil {
+		p.first(r.First, r.LastMatching)
+		fmt.Fprint(p, "\nFirst difference at each site:\n")
+		for _, d := range r.Sites {
+			p.row(cmp.Or(d.InA, d.InB).Site, d.who(), d.what())
+		}
+		p.fields(r.Records)
+		fmt.Fprint(p, "\nRecords:\n")
+		for _, s := range r.Records {
+			p.row(s.Record, "by "+cmp.Or(strings.Join(s.Key, ", "), "thread and order"), s.Counts.text())
+		}
+		fmt.Fprintln(p)
+	}
+	fmt.Fprintf(p, "%s: %s.\n", map[Verdict]string{Same: "Same", Different: "Different", CannotTell: "Cannot tell"}[r.Verdict], r.Counts.text())
+	if r.First != nil && len(r.Doubts) > 0 {
+		p.row("An earlier difference may be hidden:")
+	}
+	for _, doubt := range r.Doubts {
+		p.row(doubt)
+	}
+	for _, note := range r.Notes {
+		p.row("Note: " + note)
+	}
+	p.Flush()
+	return text.String()
+}
+
+func (p page) first(d *Difference, before []Logged) {
+	subject := "field " + d.subject()
+	if d.Field == "" {
+		subject = "control flow: " + d.what()
+	}
+	if !d.byThread {
+		subject = "key " + d.Key.String() + ", " + subject
+	}
+	fmt.Fprintf(p, "First difference: %s\n", safetext.Line(d.Record+", "+subject))
+	for side, logged := range [2]*Logged{d.InA, d.InB} {
+		switch {
+		case logged == nil:
+			p.row(sideNames[side], "no such record")
+		case d.Field == "":
+			p.row(sideNames[side], logged.Site, logged.where())
+		default:
+			p.row(sideNames[side], [2]*Value{d.A, d.B}[side].Text, [2]string{d.BitsA, d.BitsB}[side], logged.Site, logged.where())
+		}
+	}
+	if d.ULPs != nil {
+		p.row(d.distance() + " apart")
+	}
+	if len(before) > 0 {
+		fmt.Fprint(p, "\nThe thread's last matching records, and then the difference:\n")
+	} else {
+		fmt.Fprint(p, "\nNo record of the thread comes before it:\n")
+	}
+	for _, logged := range before {
+		p.row("=", logged.Site, logged.Values.brief())
+	}
+	for side, logged := range [2]*Logged{d.InA, d.InB} {
+		if logged != nil {
+			p.row(sideNames[side], logged.Site, logged.Values.brief())
+		}
+	}
+}
+
+func (p page) fields(records []Summary) {
+	heading := "\nFields that differ:\n"
+	for _, s := range records {
+		for _, f := range s.Fields {
+			fmt.Fprint(p, heading)
+			heading = ""
+			p.row(s.Record, f.Field, fmt.Sprintf("%d of %d", f.Differing, s.Paired), "worst "+f.Worst.what()+", at "+f.Worst.who())
+		}
+	}
+}
+
+func (c Counts) text() string {
+	text := plural(c.Paired, "pair")
+	for _, part := range []struct {
+		count int
+		what  string
+	}{{c.Differing, "differing"}, {c.OnlyA, "only in A"}, {c.OnlyB, "only in B"}, {c.Unsure, "left out"}} {
+		if part.count > 0 {
+			text += fmt.Sprintf(", %d %s", part.count, part.what)
+		}
+	}
+	return text
+}
+
+// brief shortens long arrays and strings, which the JSON has whole.
+func (values Values) brief() string {
+	const most = 80
+	short := make(Values, len(values))
+	for i, v := range values {
+		if short[i] = v; len(v.Text) > most {
+			short[i].Text = fmt.Sprintf("%.*s...", most, v.Text)
+		}
+	}
+	return short.String()
+}
+
+func (l *Logged) thread() string {
+	text := hostread.Thread{Launch: l.Launch, Block: l.Block, Index: l.Thread}.String()
+	if l.Device != 0 {
+		return fmt.Sprintf("device %d %s", l.Device, text)
+	}
+	return text
+}
+
+func (l *Logged) where() string { return fmt.Sprintf("%s seq %d", l.thread(), l.Seq) }
+
+func (d *Difference) who() string {
+	if d.byThread {
+		return cmp.Or(d.InA, d.InB).thread()
+	}
+	return d.Key.String()
+}
+
+func (d *Difference) subject() string {
+	text := d.Field
+	for _, i := range d.Element {
+		text += fmt.Sprintf("[%d]", i)
+	}
+	return text
+}
+
+func (d *Difference) distance() string {
+	if *d.ULPs == 1 {
+		return "1 ULP"
+	}
+	return fmt.Sprint(*d.ULPs, " ULPs")
+}
+
+func (d *Difference) what() string {
+	switch {
+	case d.InA == nil:
+		return "only in B"
+	case d.InB == nil:
+		return "only in A"
+	}
+	text := fmt.Sprintf("%s: %s vs %s", d.subject(), d.A.Text, d.B.Text)
+	if d.ULPs != nil {
+		text += " (" + d.distance() + ")"
+	}
+	return text
+}

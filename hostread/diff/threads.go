@@ -1,0 +1,125 @@
+package diff
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// threadID identifies a thread in either capture, and sorts it.
+type threadID struct{ launch, z, y, x uint64 }
+
+func (t *threadID) before(other *threadID) bool {
+	switch {
+	case t.launch != other.launch:
+		return t.launch < other.launch
+	case t.z != other.z:
+		return t.z < other.z
+	case t.y != other.y:
+		return t.y < other.y
+	}
+	return t.x < other.x
+}
+
+func (t threadID) compare(other threadID) int {
+	if t.before(&other) {
+		return -1
+	} else if t == other {
+		return 0
+	}
+	return 1
+}
+
+// threadOf returns an id that sorts in r's own thread order.
+func (c *comparison) threadOf(r hostread.Record) threadID {
+	z, y, x := r.ThreadOrder()
+	return threadID{c.launches[r.Launch()], z, y, x}
+}
+
+// globalOf returns an id that does not depend on the shape of r's block.
+func (c *comparison) globalOf(r hostread.Record) threadID {
+	global := r.Global()
+	return threadID{c.launches[r.Launch()], global[2], global[1], global[0]}
+}
+
+// thread is the records of one thread.
+type thread struct {
+	id      threadID
+	records []entry
+}
+
+var errOrder = errors.New("a list of records must be in thread order to be compared")
+
+// threads iterates over the records of a view whose sites pass keep, in runs of whole
+// threads. Each run is valid until the next.
+func (c *comparison) threads(view hostread.View, keep func(*site) bool) iter.Seq2[[]thread, error] {
+	return func(yield func([]thread, error) bool) {
+		var records []entry
+		var threads []thread
+		var launch *hostread.Launch
+		var id, last threadID
+		var at *site
+		start, kept := 0, false // of the thread that is being read
+		for batch, err := range view.Batches() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			// With room for all, the threads' slices stay put.
+			records = slices.Grow(records, batch.Len())
+			for r := range batch.Records() {
+				if s := r.Site(); at == nil || s != at.Site {
+					at = c.sites[s]
+					kept = keep(at)
+				}
+				if !kept {
+					continue
+				}
+				if r.Launch() != launch {
+					launch, id.launch = r.Launch(), c.launches[r.Launch()]
+				}
+				if id.z, id.y, id.x = r.ThreadOrder(); id != last {
+					if id.before(&last) {
+						yield(nil, errOrder)
+						return
+					}
+					if start < len(records) {
+						threads = append(threads, thread{last, records[start:]})
+					}
+					start, last = len(records), id
+				}
+				records = append(records, entry{r, at})
+			}
+			if len(threads) > 0 {
+				if !yield(threads, nil) {
+					return
+				}
+				records, threads, start = append(records[:0], records[start:]...), threads[:0], 0
+			}
+		}
+		if len(records) > 0 {
+			yield([]thread{{last, records}}, nil)
+		}
+	}
+}
+
+// byGlobalIndex collects threads, and gives them as one run in the order of their global
+// indices.
+func (c *comparison) byGlobalIndex(runs iter.Seq2[[]thread, error]) iter.Seq2[[]thread, error] {
+	return func(yield func([]thread, error) bool) {
+		var all []thread
+		for run, err := range runs {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, t := range run {
+				all = append(all, thread{c.globalOf(t.records[0].Record), slices.Clone(t.records)})
+			}
+		}
+		slices.SortFunc(all, func(a, b thread) int { return a.id.compare(b.id) })
+		yield(all, nil)
+	}
+}
