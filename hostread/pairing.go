@@ -40,7 +40,7 @@ func (r Record) SameBits(other Record) bool {
 // row returns the record's words, and how many they are.
 func (r Record) row() (row, int) {
 	c, p := r.launch.capture, r.entry()
-	payload := c.words[int(p.at)*(wire.Align/4)+wire.HeaderWords:]
+	payload := c.packetWords(p)[wire.HeaderWords:]
 	rank := min(bits.OnesCount32(p.mask&(1<<r.lane-1)), len(payload))
 	return row{payload[rank:], bits.OnesCount32(p.mask)}, int(c.header(p).Words)
 }

@@ -29,7 +29,13 @@ func (f *columnFlags) addFlags(cmd *cobra.Command) {
 
 func (f *columnFlags) options(cmd *cobra.Command) export.Options {
 	o := export.Options{Time: f.time, Hex: f.hex, Notice: func(text string) { notice(cmd, text) }}
-	for _, list := range f.columns {
+	o.Columns = splitNames(f.columns)
+	return o
+}
+
+// splitNames returns the names in lists such as x,y.
+func splitNames(lists []string) (names []string) {
+	for _, list := range lists {
 		// A column may be named min(a, b), so only commas outside brackets divide.
 		depth, start := 0, 0
 		for i, r := range list + "," {
@@ -40,13 +46,13 @@ func (f *columnFlags) options(cmd *cobra.Command) export.Options {
 				depth--
 			case r == ',' && (depth == 0 || i == len(list)):
 				if name := strings.TrimSpace(list[start:i]); name != "" {
-					o.Columns = append(o.Columns, name)
+					names = append(names, name)
 				}
 				start = i + 1
 			}
 		}
 	}
-	return o
+	return names
 }
 
 // progressDelay keeps the bar from flashing up for short work.

@@ -30,7 +30,13 @@ func (c *comparison) findGaps() {
 			c.cutShort[side] = true
 		}
 		for _, notice := range capture.Notices() {
-			c.report.Notes = append(c.report.Notes, name+": "+notice)
+			if strings.HasPrefix(notice, "only selected calls") {
+				c.report.Notes = append(c.report.Notes, name+": "+notice)
+			} else {
+				// Any other notice is about something that the capture could not record.
+				c.doubt("%s: %s", name, notice)
+				anywhere = true
+			}
 		}
 		if (anywhere || loss != nil) && !c.hasEveryLaunch(side) {
 			c.shifted = true

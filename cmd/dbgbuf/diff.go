@@ -1,0 +1,126 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/diff"
+	"github.com/dbgbuf/dbgbuf/hostread/query"
+)
+
+func init() { commands = append(commands, diffCommand) }
+
+// diffStatus is the exit status of each verdict. An error also means that diff cannot tell.
+var diffStatus = map[diff.Verdict]int{diff.Same: 0, diff.Different: 1, diff.CannotTell: 2}
+
+type diffFlags struct {
+	input                        reading
+	key, ignore, ulp, atol, rtol []string
+	asJSON                       bool
+}
+
+func diffCommand() *cobra.Command {
+	var f diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff A B",
+		Short: "Find where two captures first differ; exit 0 same, 1 different, 2 cannot tell",
+		Example: `  dbgbuf diff gpu.dbg cpu.dbg
+  dbgbuf diff gpu.dbg cpu.dbg --key row,col --ulp 4 --atol t=1e-6`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			verdict, err := f.run(cmd, args)
+			if err != nil {
+				return &exitError{diffStatus[diff.CannotTell], err}
+			}
+			return &exitError{status: diffStatus[verdict]}
+		},
+	}
+	f.input.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.key, "key", nil, "pair records by these columns: a `LIST` such as x,y (default: the schema's keys, or else thread and order)")
+	flags.StringArrayVar(&f.ulp, "ulp", nil, "floats may be `[FIELD=]N` units in the last place apart")
+	flags.StringArrayVar(&f.atol, "atol", nil, "floats may be `[FIELD=]A` apart")
+	flags.StringArrayVar(&f.rtol, "rtol", nil, "floats may be `[FIELD=]R` times the larger one's size apart, on top of --atol")
+	flags.StringArrayVar(&f.ignore, "ignore", nil, "do not compare these fields: a `LIST`")
+	flags.BoolVar(&f.asJSON, "json", false, "write the report as one JSON object")
+	return cmd
+}
+
+func (f *diffFlags) run(cmd *cobra.Command, paths []string) (diff.Verdict, error) {
+	options, err := f.options()
+	if err != nil {
+		return "", err
+	}
+	// One record may have a different name in each capture, such as its file and line.
+	input := f.input
+	options.Record, input.record = input.record, ""
+	var views [2]hostread.View
+	for i, path := range paths {
+		capture, err := hostread.Open(path)
+		if capture == nil {
+			return "", err
+		}
+		defer capture.Close() // the report says what an incomplete one lacks
+		if table, err := query.Table(capture, options.Record); err == nil {
+			options.Record = table.Name
+		}
+		if views[i], err = input.view(capture); err != nil {
+			return "", fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	report, err := diff.Compare(views[0], views[1], options)
+	if err != nil {
+		return "", err
+	}
+	if report.Verdict == diff.CannotTell {
+		notice(cmd, "cannot tell: "+strings.Join(report.Doubts, "; "))
+	}
+	return report.Verdict, f.write(cmd.OutOrStdout(), report)
+}
+
+func (f *diffFlags) write(w io.Writer, report *diff.Report) error {
+	if !f.asJSON {
+		_, err := fmt.Fprint(w, report)
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+func (f *diffFlags) options() (diff.Options, error) {
+	o := diff.Options{Key: splitNames(f.key), Ignore: splitNames(f.ignore), Fields: map[string]diff.Tolerance{}}
+	if len(f.key) > 0 && len(o.Key) == 0 {
+		return o, errors.New("--key names no column")
+	}
+	for _, flag := range []struct {
+		name, want string
+		values     []string
+		set        func(*diff.Tolerance, string) error
+	}{
+		{"--ulp", "a whole number", f.ulp, func(t *diff.Tolerance, s string) (err error) { t.ULP, err = strconv.ParseUint(s, 10, 64); return }},
+		{"--atol", "a number", f.atol, func(t *diff.Tolerance, s string) (err error) { t.Abs, err = strconv.ParseFloat(s, 64); return }},
+		{"--rtol", "a number", f.rtol, func(t *diff.Tolerance, s string) (err error) { t.Rel, err = strconv.ParseFloat(s, 64); return }},
+	} {
+		for _, value := range splitNames(flag.values) {
+			// A field is an expression, which may have an = of its own.
+			at := strings.LastIndexByte(value, '=')
+			field := strings.TrimSpace(value[:max(at, 0)])
+			tolerance := o.Fields[field]
+			if flag.set(&tolerance, strings.TrimSpace(value[at+1:])) != nil {
+				return o, fmt.Errorf("%s takes %s that is not negative, after FIELD= or alone, not %q", flag.name, flag.want, value)
+			}
+			o.Fields[field] = tolerance
+		}
+	}
+	o.Tolerance = o.Fields[""]
+	delete(o.Fields, "")
+	return o, nil
+}

@@ -1,0 +1,61 @@
+package diff_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/diff"
+	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+// frame is capturetest.Frame with given types, and a choice of each thread's pixel.
+func frame(b *testing.B, types string, pixels int, pixelOf func(thread int) int, spoil func(pixel int) bool) (hostread.View, int) {
+	var builder capturetest.Builder
+	record := make([]uint32, 6)
+	builder.Rows(builder.Record("ray", "x,y,prim,inst,a,b", types, 10), 1, pixels, func(thread int) []uint32 {
+		pixel := pixelOf(thread)
+		record[0], record[1] = uint32(pixel%1920), uint32(pixel/1920)
+		for i := range 4 {
+			record[2+i] = capturetest.FrameValue(pixel, i)
+		}
+		record[5] += uint32(wrong(spoil(pixel)))
+		return record
+	})
+	data := builder.Append(nil)
+	capture, err := hostread.Parse(data)
+	testkit.Check(b, err)
+	return capture.All(), len(data)
+}
+
+// BenchmarkCompare counts a pair as one record. Compare uses one core. By key, B has its
+// pixels column by column, so that no lookup finds the last one's memory in the cache.
+func BenchmarkCompare(b *testing.B) {
+	const rest = "uint32;uint32;uint32;uint32"
+	for _, c := range []struct {
+		by     string
+		frames int
+		bad    string
+	}{
+		{"thread", 1, "none"}, {"thread", 1, "one"}, {"thread", 1, "all"}, {"thread", 10, "none"},
+		{"key", 1, "none"}, {"key", 1, "one"}, {"key", 10, "none"},
+	} {
+		b.Run(fmt.Sprintf("by=%s/1080p=%d/differing=%s", c.by, c.frames, c.bad), func(b *testing.B) {
+			height := 1080 * c.frames
+			pixels, inOrder := 1920*height, func(thread int) int { return thread }
+			types, order := "uint32;uint32;"+rest, inOrder
+			if c.by == "key" {
+				types, order = "uint32 key;uint32 key;"+rest, func(thread int) int { return thread%height*1920 + thread/height }
+			}
+			x, bytes := frame(b, types, pixels, inOrder, func(int) bool { return false })
+			y, _ := frame(b, types, pixels, order, func(pixel int) bool { return c.bad == "all" || c.bad == "one" && pixel == pixels-1 })
+			want := diff.Counts{Paired: pixels, Differing: map[string]int{"one": 1, "all": pixels}[c.bad]}
+			capturetest.Rate(b, pixels, 2*bytes, func() {
+				if report, err := diff.Compare(x, y, exact); err != nil || report.Counts != want {
+					b.Fatal(report, err)
+				}
+			})
+		})
+	}
+}

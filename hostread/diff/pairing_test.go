@@ -1,0 +1,213 @@
+package diff_test
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/diff"
+	"github.com/dbgbuf/dbgbuf/hostread/query"
+	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+var (
+	item = call{10, "item", "i,v", "uint32 key;int32"}
+	dbgX = call{20, "", "x", "int32"}
+	dbgY = call{30, "", "y", "int32"}
+)
+
+func TestSerialLoopAgainstGridStride(t *testing.T) {
+	for _, c := range []struct {
+		kernel, loop call
+		options      diff.Options
+	}{
+		{item, item, exact},
+		{item, call{7, "item", "v,i", "int32;uint32 key"}, exact},
+		{call{10, "", "i, a[i + 1]", "int32;int32"}, call{99, "", "i,a[i+1]", "uint64;int64"}, diff.Options{Key: []string{" I "}}},
+	} {
+		a, b := gpu(), serial()
+		for i := range 5000 {
+			a.log(c.kernel, i%128, i, 3*i+wrong(i == 900 || i == 1030))
+			if c.loop.names == "v,i" {
+				b.log(c.loop, 0, 3*i, i)
+			} else {
+				b.log(c.loop, 0, i, 3*i)
+			}
+		}
+		first := expect(t, a, b, c.options, diff.Different, diff.Counts{Paired: 5000, Differing: 2}).First
+		if first.Key.String() != "i=900" || first.A.Text != "2701" || first.B.Text != "2700" || first.InA.Thread[0] != 900%128 {
+			t.Errorf("first is %+v", first)
+		}
+	}
+}
+
+func TestWarpsAgainstSingleThreads(t *testing.T) {
+	const width, height = 70, 40
+	for _, shape := range []uint32{256, 96, 0} {
+		var warps capturetest.Builder
+		warps.Segment.Device = 3
+		warps.Rows(warps.Record("r", "v", "uint32", 1), 77, width*height, func(i int) []uint32 { return []uint32{uint32(i)} })
+		lanes := &run{shape: shape}
+		for i := range width*height - 1 {
+			lanes.log(call{1, "r", "v", "uint32"}, i, i+wrong(i == 1234))
+		}
+		expect(t, &warps, lanes, exact, diff.Different, diff.Counts{Paired: width*height - 1, Differing: 1, OnlyA: 1})
+		expectFirst(t, &warps, lanes, 1, "global_x=1234")
+	}
+}
+
+func TestBuiltInKey(t *testing.T) {
+	a, b := gpu(), gpu()
+	for i := range 100 {
+		a.log(dbgX, i, i)
+		b.launch = uint32(i / 50)
+		b.log(dbgX, i, i)
+	}
+	expect(t, a, b, exact, diff.Different, diff.Counts{Paired: 50, OnlyA: 50, OnlyB: 50})
+	expect(t, a, b, diff.Options{Key: []string{"global_x"}}, diff.Same, diff.Counts{Paired: 100})
+}
+
+// Whatever the threads, the n-th record of a key meets the n-th. A map is the model.
+func TestKeysAndOccurrences(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		runs, values := [2]*run{gpu(), gpu()}, [2]map[int][]int{{}, {}}
+		for side, r := range runs {
+			thread := 0
+			for range rapid.IntRange(1, 60).Draw(rt, "records") {
+				thread += rapid.IntRange(0, 1).Draw(rt, "next")
+				key, value := rapid.IntRange(0, 9).Draw(rt, "key"), rapid.IntRange(0, 2).Draw(rt, "value")
+				r.log(item, thread, key, value)
+				values[side][key] = append(values[side][key], value)
+			}
+		}
+		var want diff.Counts
+		for key := range 10 {
+			a, b := values[0][key], values[1][key]
+			n := min(len(a), len(b))
+			want.Paired, want.OnlyA, want.OnlyB = want.Paired+n, want.OnlyA+len(a)-n, want.OnlyB+len(b)-n
+			for i := range n {
+				want.Differing += wrong(a[i] != b[i])
+			}
+		}
+		report := compare(t, runs[0], runs[1], exact)
+		if pairs := slices.Collect(report.Pairs()); report.Counts != want || len(pairs) != want.Differing+want.OnlyA+want.OnlyB {
+			rt.Fatalf("got %+v and %d pairs, want %+v", report.Counts, len(pairs), want)
+		}
+	})
+}
+
+// In one thread, the first difference is where the two sequences part.
+func TestProgramOrder(t *testing.T) {
+	calls := []call{dbgY, dbgX, {40, "r", "z", "int32"}}
+	rapid.Check(t, func(rt *rapid.T) {
+		common := rapid.SliceOfN(rapid.IntRange(0, 5), 1, 12).Draw(rt, "common")
+		runs, all := [2]*run{gpu(), gpu()}, [2][]int{}
+		for side, r := range runs {
+			all[side] = append(slices.Clone(common), rapid.SliceOfN(rapid.IntRange(0, 5), 0, 8).Draw(rt, "rest")...)
+			for _, n := range all[side] {
+				r.log(calls[n/2], 5, n%2)
+			}
+		}
+		n := 0
+		for n < min(len(all[0]), len(all[1])) && all[0][n] == all[1][n] {
+			n++
+		}
+		report := compare(t, runs[0], runs[1], exact)
+		if same := slices.Equal(all[0], all[1]); same != (report.Verdict == diff.Same) {
+			rt.Fatalf("%v:\n%v", all, report)
+		} else if same {
+			return
+		}
+		for _, logged := range []*diff.Logged{report.First.InA, report.First.InB} {
+			if logged != nil && logged.Seq != n || len(report.LastMatching) != min(n, 3) || report.LastMatching[min(n, 3)-1].Seq != n-1 {
+				rt.Fatalf("%v part at %d:\n%v", all, n, report)
+			}
+		}
+	})
+}
+
+func TestControlFlow(t *testing.T) {
+	path := func(r *run, calls ...call) *run {
+		for _, c := range calls {
+			r.log(c, 3, 0)
+		}
+		return r
+	}
+	// A branch taken in another pass.
+	a, b := path(gpu(), dbgX, dbgY, dbgX, dbgY, dbgY), path(gpu(), dbgX, dbgY, dbgY, dbgX, dbgY)
+	if first := expect(t, a, b, exact, diff.Different, diff.Counts{Paired: 4, OnlyA: 1, OnlyB: 1}).First; first.Kind != "control_flow" || first.InB != nil || first.InA.Seq != 2 {
+		t.Errorf("first is %+v", first)
+	}
+	// Both arms of an if say DBG(x), on the same lines or on moved ones.
+	for _, moved := range []int{0, 100} {
+		arm := func(line int) call { return call{line, "", "x", "int32"} }
+		a = gpu().log(arm(1), 0, 7).log(arm(2), 1, 7).log(arm(1), 2, 7)
+		b = gpu().log(arm(1+moved), 0, 7).log(arm(2+moved), 1, 7).log(arm(2+moved), 2, 7)
+		expect(t, a, b, exact, diff.Different, diff.Counts{Paired: 2, OnlyA: 1, OnlyB: 1})
+	}
+	// Another file has in one place what the kernel has in two.
+	a, b = path(gpu(), dbgX, call{21, "", "x", "int32"}), path(serial(), dbgX, dbgX)
+	expect(t, a, b, exact, diff.Same, diff.Counts{Paired: 2})
+}
+
+func TestTemplateInstances(t *testing.T) {
+	both := func(r *run, line int) *run {
+		return r.log(call{line, "", "v", "float32"}, 0, 1.5).log(call{line, "", "v", "int32"}, 0, 2).log(call{line, "", "v", "float64"}, 0, 0.1)
+	}
+	expect(t, both(gpu(), 1), both(serial(), 2), exact, diff.Same, diff.Counts{Paired: 3})
+}
+
+func TestNarrowing(t *testing.T) {
+	a := gpu().log(dbgX, 0, 1).log(dbgY, 0, 1).log(dbgY, 1, 2).log(call{1, "r", "v", "int32"}, 0, 0)
+	b := serial().log(dbgX, 0, 1).log(dbgY, 0, 1).log(dbgY, 1, 3).log(call{1, "r", "v", "bool"}, 0, 0)
+	for _, name := range []string{"kernel.cu:20", "reference.cpp:20"} {
+		expect(t, a, b, diff.Options{Record: name}, diff.Same, diff.Counts{Paired: 1})
+	}
+	var views [2]hostread.View
+	for i, r := range []*run{a, b} {
+		var err error
+		views[i], err = query.Where(view(t, r), "y < 2")
+		testkit.Check(t, err)
+	}
+	if report, err := diff.Compare(views[0], views[1], exact); err != nil || report.Verdict != diff.Same || report.Paired != 1 {
+		t.Errorf("got %v, %v", report, err)
+	}
+	sorted, err := query.Sort(view(t, gpu().log(dbgX, 0, 2).log(dbgX, 1, 1)), "x")
+	testkit.Check(t, err)
+	if _, err := diff.Compare(sorted, sorted, exact); err == nil {
+		t.Error("records out of thread order were compared")
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	a := gpu().log(item, 0, 1, 2)
+	for _, c := range []struct {
+		names, types string
+		words        []string
+	}{
+		{"i,w", "uint32 key;int32", []string{"disagree on v, w", "item"}},
+		{"i,v", "uint32 key;float32", []string{"disagree on v", "v int32", "v float32"}},
+		{"i,v", "uint32 key;int64", []string{"disagree on v", "v int64"}},
+		{"i,v", "uint32 key;[2]int32", []string{"disagree on v", "[2]int32"}},
+		{"i,v", "uint32 key;int32{On=1}", []string{"disagree on v", "On=1"}},
+		{"i,v", "uint32;int32", []string{"key of item", "[i]"}},
+	} {
+		expectError(t, a, gpu().log(call{10, "item", c.names, c.types}, 0, 1, 2), exact, c.words...)
+	}
+	expectError(t, gpu().log(dbgX, 0, 1), serial().log(call{5, "", "x", "float32"}, 0, 1), exact, "disagree on x", "kernel.cu:20", "reference.cpp:5")
+	expectError(t, a, a, diff.Options{Key: []string{"j"}}, `unknown key "j"`, "i uint32")
+	expectError(t, a, a, diff.Options{Key: []string{"time_ns"}}, `unknown key "time_ns"`)
+	expectError(t, a, a, diff.Options{Ignore: []string{"w"}}, `unknown field "w"`, "v int32")
+	expectError(t, a, a, diff.Options{Fields: map[string]diff.Tolerance{"hit.v": {}}}, `unknown field "hit.v"`)
+	expectError(t, a, a, diff.Options{Record: "hit"}, `no record "hit"`, "item")
+	expectError(t, a, a, diff.Options{Tolerance: diff.Tolerance{Abs: -1}}, "not negative")
+	expectError(t, a, a, diff.Options{Fields: map[string]diff.Tolerance{"v": {Rel: nan}}}, `"v"`, "NaN")
+
+	b := gpu().log(dbgX, 0, 1).log(dbgY, 0, 1).log(call{1, "", "s, ab, aB", "string;int32;int32"}, 0, "text", 0, 0)
+	expectError(t, b, b, diff.Options{Key: []string{"x", "y"}}, "no record has all of the keys x, y")
+	expectError(t, b, b, diff.Options{Key: []string{"s"}}, `key "s"`, "string")
+	expectError(t, b, b, diff.Options{Key: []string{"AB"}}, "could be any of ab, aB")
+}
