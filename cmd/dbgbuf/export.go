@@ -14,6 +14,8 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/hostread/export/parquet"
+	"github.com/dbgbuf/dbgbuf/hostread/query"
 	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
 )
 
@@ -32,6 +34,8 @@ var exportFormats = []exportFormat{
 	{"csv", []string{".csv"}, export.CSV, false},
 	{"jsonl", []string{".jsonl", ".ndjson"}, export.JSONL, false},
 	{"msgpack", []string{".msgpack", ".mpk"}, export.Msgpack, true},
+	{"parquet", []string{".parquet", ".pq"}, parquet.Write, true},
+	{"npz", []string{".npz"}, export.NPZ, true},
 }
 
 func exportFormatNames() []string {
@@ -105,27 +109,32 @@ func (e *exporting) run(cmd *cobra.Command, paths []string) error {
 	}
 	existing, _ := os.Stat(e.output)
 	folder := existing != nil && existing.IsDir() || e.output != "" && os.IsPathSeparator(e.output[len(e.output)-1])
-	toTerminal := e.output == "" && term.IsTerminal(int(os.Stdout.Fd()))
-	switch input, _ := os.Stat(paths[0]); {
+	namedAsFile := slices.Contains(format.extensions, strings.ToLower(filepath.Ext(e.output)))
+	dataset := format.name == "parquet" && e.output != "" && (folder || existing == nil && (len(paths) > 1 || !namedAsFile))
+	switch {
 	case format.binary && e.columns.hex:
 		return usageError("--hex is for formats of text, and %s keeps numbers as numbers", format.name)
-	case format.binary && toTerminal:
+	case format.binary && e.output == "" && term.IsTerminal(int(os.Stdout.Fd())):
 		return usageError("%s is not for a terminal: add -o OUT, or redirect the output", format.name)
-	case len(paths) > 1:
+	case len(paths) > 1 && !dataset:
 		return usageError("several captures go only into a dataset: use --format parquet -o DIR")
-	case input != nil && existing != nil && os.SameFile(input, existing):
-		return usageError("-o %s is the capture itself, which would be lost", e.output)
+	}
+	if err := checkInputs(paths, existing); err != nil {
+		return err
+	}
+	options, ctx := e.columns.options(cmd), cmd.Context()
+	if e.output != "" {
+		var stop func()
+		ctx, stop = interruptible(ctx)
+		defer stop()
+	}
+	bar := track(ctx, &options, e.output != "" || isFile(os.Stdout))
+	defer bar.clear()
+	if dataset {
+		return e.writeDataset(cmd, paths, options, bar)
 	}
 	return e.read(cmd, paths[0], func(view hostread.View) error {
-		options := e.columns.options(cmd)
-		ctx, stop := cmd.Context(), func() {}
-		if e.output != "" {
-			ctx, stop = interruptible(ctx)
-		}
-		defer stop()
-		if e.output != "" || isFile(os.Stdout) {
-			defer track(ctx, &options).clear()
-		}
+		defer bar.clear()
 		switch {
 		case e.output == "":
 			err = format.write(cmd.OutOrStdout(), view, options)
@@ -139,6 +148,64 @@ func (e *exporting) run(cmd *cobra.Command, paths []string) error {
 		}
 		return err
 	})
+}
+
+// checkInputs refuses a capture that the output would replace, or that would count twice.
+func checkInputs(paths []string, output os.FileInfo) error {
+	var inputs []os.FileInfo
+	for _, path := range paths {
+		input, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return err
+		case output != nil && input.Mode().IsRegular() && os.SameFile(input, output):
+			return usageError("-o names the capture %s, which would be lost", path)
+		case slices.ContainsFunc(inputs, func(other os.FileInfo) bool { return os.SameFile(input, other) }):
+			return usageError("%s is given twice", path)
+		}
+		inputs = append(inputs, input)
+	}
+	return nil
+}
+
+// writeDataset opens one capture at a time. The record that --record names may be missing
+// from some, as when only one rank fails a check, but not from all.
+func (e *exporting) writeDataset(cmd *cobra.Command, paths []string, options export.Options, bar *progress) error {
+	var damage, missing error
+	found := false
+	add := func(d *parquet.Dataset, path string, capture *hostread.Capture, options export.Options) error {
+		defer bar.clear()
+		if _, err := query.Table(capture, e.record); e.record != "" && err != nil {
+			missing, options.Columns = err, nil
+			return d.Add(path, capture.List(nil), options)
+		}
+		view, err := e.view(capture)
+		if found = true; err != nil {
+			return err
+		}
+		return d.Add(path, view, options)
+	}
+	err := parquet.WriteDataset(e.output, func(d *parquet.Dataset) error {
+		for i, path := range paths {
+			added := false
+			err := new(reading).read(cmd, path, func(all hostread.View) error {
+				if err := add(d, path, all.Capture(), options.Part(i, len(paths))); err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+				added = true
+				return nil
+			})
+			if !added {
+				return err
+			}
+			damage = errors.Join(damage, err)
+		}
+		if !found {
+			return missing
+		}
+		return nil
+	})
+	return errors.Join(err, damage)
 }
 
 // isFile reports whether f is a file on a disk. What goes to a pipe may end up on the

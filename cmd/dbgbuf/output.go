@@ -60,15 +60,16 @@ const progressDelay = 500 * time.Millisecond
 
 // progress is a bar on stderr, if that is a terminal, for work that takes a while.
 type progress struct {
-	ctx   context.Context
-	start time.Time
-	bar   *progressbar.ProgressBar
+	ctx     context.Context
+	start   time.Time
+	visible bool
+	bar     *progressbar.ProgressBar
 }
 
 // track makes the options report to a bar, and end the work when ctx does. The caller
 // must clear the bar before anything else goes to stderr.
-func track(ctx context.Context, o *export.Options) *progress {
-	p := &progress{ctx: ctx, start: time.Now()}
+func track(ctx context.Context, o *export.Options, visible bool) *progress {
+	p := &progress{ctx: ctx, start: time.Now(), visible: visible && term.IsTerminal(int(os.Stderr.Fd()))}
 	tell := o.Notice
 	o.Progress = p.update
 	o.Notice = func(text string) {
@@ -79,7 +80,7 @@ func track(ctx context.Context, o *export.Options) *progress {
 }
 
 func (p *progress) update(done, total int) error {
-	if p.bar == nil && time.Since(p.start) > progressDelay && term.IsTerminal(int(os.Stderr.Fd())) {
+	if p.visible && p.bar == nil && time.Since(p.start) > progressDelay {
 		p.bar = progressbar.NewOptions(1000, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("exporting"),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 	}

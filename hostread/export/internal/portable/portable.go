@@ -57,17 +57,31 @@ func FileName(name string) string {
 type Names struct {
 	// Fold says that names must differ in more than letter case.
 	Fold bool
-	uses map[string]int
+	uses map[string]int // -1 for a reserved name
 }
 
-// Take returns name, with "#2", "#3" and so on if it is taken.
-func (n *Names) Take(name string) string {
+func (n *Names) key(name string) string {
 	if n.uses == nil {
 		n.uses = map[string]int{}
 	}
-	key := name
 	if n.Fold {
-		key = strings.ToLower(name)
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+// Reserve keeps a name for a column that the format adds.
+func (n *Names) Reserve(name string) {
+	key := n.key(name)
+	n.uses[key] = -1
+}
+
+// Take returns name, with an underscore after it if it is reserved, and with "#2", "#3"
+// and so on if it is taken.
+func (n *Names) Take(name string) string {
+	key := n.key(name)
+	if n.uses[key] < 0 {
+		return n.Take(name + "_")
 	}
 	if n.uses[key]++; n.uses[key] > 1 {
 		return n.Take(fmt.Sprintf("%s#%d", name, n.uses[key]))

@@ -1,0 +1,192 @@
+package parquet
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
+)
+
+// nodeOf returns a column's type, and the path from there to its leaf. Only what has a
+// run-time size can be null: as a whole for a null pointer, or inside where it is cut.
+func nodeOf(c *hostread.Column) (node pq.Node, path []string) {
+	t := &c.Type
+	switch kind := t.Kind.Scalar(); {
+	case len(t.Enum) > 0:
+		node = pq.Encoded(pq.String(), &pq.RLEDictionary)
+	case kind == record.KindString:
+		node = pq.Encoded(pq.String(), &pq.Plain)
+	case kind == record.KindBool:
+		node = pq.Leaf(pq.BooleanType)
+	case kind == record.KindFloat64:
+		node = pq.Leaf(pq.DoubleType)
+	case kind.Float():
+		node = pq.Leaf(pq.FloatType)
+	case kind.Signed():
+		node = pq.Encoded(pq.Int(8*kind.Size()), &pq.DeltaBinaryPacked)
+	default:
+		node = pq.Encoded(pq.Uint(8*kind.Size()), &pq.DeltaBinaryPacked)
+	}
+	for lists := len(t.Dims) + t.Kind.Size()/t.Kind.Scalar().Size() - 1; ; lists-- {
+		if t.Variable() {
+			node = pq.Optional(node)
+		}
+		if lists == 0 {
+			return node, path
+		}
+		node, path = pq.List(node), append(path, "list", "element")
+	}
+}
+
+// scratch carries values to a column, a few at a time so that they stay in cache.
+type scratch struct {
+	column  *pq.ColumnWriter
+	values  []pq.Value
+	scalars []uint64
+	held    hostread.Value
+	err     error
+}
+
+const scratchValues = 1024
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// flush must come between rows.
+func (s *scratch) flush() {
+	if s.err == nil && len(s.values) > 0 {
+		_, s.err = s.column.WriteRowValues(s.values)
+	}
+	s.values = s.values[:0]
+}
+
+// encoder gives one column of a slab to a scratch.
+type encoder func(*hostread.Batch, *scratch)
+
+func constantEncoder(text string) encoder {
+	values := slices.Repeat([]pq.Value{pq.ByteArrayValue([]byte(portable.Text(text)))}, scratchValues)
+	return func(slab *hostread.Batch, s *scratch) {
+		for left := slab.Len(); left > 0; left -= scratchValues {
+			s.values = append(s.values, values[:min(left, scratchValues)]...)
+			s.flush()
+		}
+	}
+}
+
+func columnEncoder(c *hostread.Column, cuts *portable.Cuts) encoder {
+	convert := converter(&c.Type)
+	if !c.Type.Variable() && len(c.Type.Dims) == 0 && c.Type.Scalars() == 1 {
+		return func(slab *hostread.Batch, s *scratch) {
+			s.scalars = slab.Column(c, s.scalars)
+			for scalars := range slices.Chunk(s.scalars, scratchValues) {
+				s.values = convert(s.values, scalars)
+				s.flush()
+			}
+		}
+	}
+	n := nested{convert: convert}
+	if c.Type.Variable() {
+		n.optional = 1
+	}
+	return func(slab *hostread.Batch, s *scratch) {
+		v := &s.held
+		for r := range slab.Records() {
+			r.Load(c.Field, v)
+			switch cuts.Count(v); {
+			case v.Null:
+				s.values = append(s.values, pq.NullValue())
+			case c.Type.Kind == record.KindString:
+				s.values = append(s.values, pq.ByteArrayValue([]byte(portable.Text(portable.String(v)))).Level(0, 1, 0))
+			default:
+				var shape [portable.MaxRank]int
+				s.values = n.append(s.values, v.Bits, portable.Dims(shape[:0], v), 0, 0)
+			}
+			if len(s.values) >= scratchValues {
+				s.flush()
+			}
+		}
+	}
+}
+
+type convertFunc func(dst []pq.Value, scalars []uint64) []pq.Value
+
+// nested gives the scalars of an array their repetition and definition levels.
+type nested struct {
+	convert  convertFunc
+	optional int // 1 if every list and scalar may be null
+}
+
+// append appends a list that has depth lists around it. Its first value repeats the list
+// at the given level.
+func (n nested) append(dst []pq.Value, scalars []uint64, dims []int, depth, repetition int) []pq.Value {
+	empty := n.optional + depth*(1+n.optional) // the definition level of this list without items
+	items, each, cut := portable.Divide(len(scalars), dims)
+	if len(dims) == 1 {
+		dst = n.convert(dst, scalars[:items])
+	}
+	for i := range items {
+		if len(dims) == 1 {
+			value := &dst[len(dst)-items+i]
+			*value = value.Level(repetition, empty+1+n.optional, 0)
+		} else {
+			dst = n.append(dst, scalars[i*each:min((i+1)*each, len(scalars))], dims[1:], depth+1, repetition)
+		}
+		repetition = depth + 1
+	}
+	switch {
+	case cut:
+		return append(dst, pq.NullValue().Level(repetition, empty+1, 0))
+	case items == 0:
+		return append(dst, pq.NullValue().Level(repetition, empty, 0))
+	}
+	return dst
+}
+
+// converter returns the function that turns scalars of a type into values. The loop is
+// inside each case, since a call for each value would cost more than the value.
+func converter(t *record.Type) convertFunc {
+	kind := t.Kind.Scalar()
+	labels := map[uint64]pq.Value{}
+	for _, constant := range slices.Backward(t.Enum) {
+		labels[constant.Bits] = pq.ByteArrayValue([]byte(portable.Text(constant.Name)))
+	}
+	return func(dst []pq.Value, scalars []uint64) []pq.Value {
+		dst = slices.Grow(dst, len(scalars))[:len(dst)+len(scalars)]
+		out := dst[len(dst)-len(scalars):]
+		switch {
+		case len(labels) > 0:
+			for i, bits := range scalars {
+				if i > 0 && bits == scalars[i-1] {
+					out[i] = out[i-1]
+				} else if out[i] = labels[bits]; out[i].IsNull() {
+					out[i] = pq.ByteArrayValue(kind.Append(nil, bits))
+				}
+			}
+		case kind == record.KindBool:
+			for i, bits := range scalars {
+				out[i] = pq.BooleanValue(bits != 0)
+			}
+		case kind == record.KindFloat64:
+			for i, bits := range scalars {
+				out[i] = pq.DoubleValue(math.Float64frombits(bits))
+			}
+		case kind.Float():
+			for i, bits := range scalars {
+				out[i] = pq.FloatValue(math.Float32frombits(kind.Float32Bits(bits)))
+			}
+		case kind.Size() == 8:
+			for i, bits := range scalars {
+				out[i] = pq.Int64Value(int64(bits))
+			}
+		default:
+			for i, bits := range scalars {
+				out[i] = pq.Int32Value(int32(bits))
+			}
+		}
+		return dst
+	}
+}

@@ -1,0 +1,183 @@
+package parquet
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
+	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
+)
+
+const (
+	// manifestName starts with an underscore, so that Spark passes it over.
+	manifestName = "_dbgbuf.json"
+	// noRank is how Hive writes a null.
+	noRank = "__HIVE_DEFAULT_PARTITION__"
+)
+
+// Dataset is a Hive-partitioned dataset that is being written:
+//
+//	DIR/record=hit/rank=3/part-00003.parquet
+//	DIR/_dbgbuf.json
+//
+// Its files have three more columns: host, process, and capture, the name given to Add.
+// The JSON file lists each capture's losses and files.
+type Dataset struct {
+	staging  string
+	manifest manifest
+	files    int
+	names    portable.Names
+	folders  map[tableKey]string
+}
+
+// tableKey is what tables must share to share a folder.
+type tableKey struct{ name, columns string }
+
+type manifest struct {
+	Version  int       `json:"version"`
+	Lost     int       `json:"lost"`
+	Captures []capture `json:"captures"`
+}
+
+type capture struct {
+	Capture string `json:"capture"`
+	Host    string `json:"host"`
+	Process string `json:"process"`
+	Rank    string `json:"rank"`
+	Ending  string `json:"ending"`
+	Records int    `json:"records"`
+	export.Losses
+	Files []string `json:"files"`
+}
+
+// WriteDataset makes a dataset in dir of the captures that fill adds. It replaces an
+// earlier one there, and only once the new one is whole. It refuses a folder that has
+// partitions from anywhere else, which would be lost or pass for part of it.
+func WriteDataset(dir string, fill func(*Dataset) error) error {
+	earlier, err := earlierDataset(dir)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Folder(dir, earlier, func(staging string) error {
+		d := &Dataset{staging: staging, manifest: manifest{Version: export.Version}, names: portable.Names{Fold: true}, folders: map[tableKey]string{}}
+		if err := fill(d); err != nil {
+			return err
+		}
+		return atomicfile.Write(filepath.Join(staging, manifestName), func(w io.Writer) error {
+			encoder := json.NewEncoder(w)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(d.manifest)
+		})
+	})
+}
+
+// earlierDataset returns the partitions in dir, all of whose files its manifest must list.
+func earlierDataset(dir string) (partitions []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var earlier manifest
+	data, err := os.ReadFile(filepath.Join(dir, manifestName))
+	if err == nil {
+		err = json.Unmarshal(data, &earlier)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("reading %s: %w", filepath.Join(dir, manifestName), err)
+	}
+	listed := map[string]bool{}
+	for _, c := range earlier.Captures {
+		for _, file := range c.Files {
+			listed[file] = true
+		}
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "record=") {
+			continue
+		}
+		partitions = append(partitions, entry.Name())
+		err := fs.WalkDir(os.DirFS(dir), entry.Name(), func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && !listed[file] {
+				return fmt.Errorf("%s is not from an earlier export: move it away, or choose another folder", filepath.Join(dir, file))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return partitions, nil
+}
+
+// Add writes the records of one capture, which may be closed afterwards.
+func (d *Dataset) Add(name string, view hostread.View, o export.Options) error {
+	sheets, err := export.Sheets(view, o)
+	if err != nil {
+		return err
+	}
+	info, err := export.Describe(view.Capture().All())
+	if err != nil {
+		return err
+	}
+	entry := capture{Capture: name, Host: info.Host, Process: info.Process, Rank: info.Rank, Ending: info.Ending, Losses: info.Losses, Files: []string{}}
+	rank := noRank
+	if info.Rank != "" {
+		rank = portable.FileName(info.Rank)
+	}
+	constants := []constant{{"host", info.Host}, {"process", info.Process}, {"capture", name}}
+	for i, sheet := range sheets {
+		if sheet.Count == 0 {
+			continue
+		}
+		// The folder's name stands for this column.
+		sheet.Columns = slices.DeleteFunc(sheet.Columns, func(c hostread.Column) bool { return c.Name == "record" })
+		file := path.Join("record="+d.folder(&sheet, name, o), "rank="+rank, fmt.Sprintf("part-%05d.parquet", d.files))
+		d.files++
+		target := filepath.Join(d.staging, file)
+		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+			return err
+		}
+		err := atomicfile.Write(target, func(w io.Writer) error {
+			return write(w, &sheet, constants, []string{"record", "rank"}, o.Part(i, len(sheets)))
+		})
+		if err != nil {
+			return err
+		}
+		entry.Records, entry.Files = entry.Records+sheet.Count, append(entry.Files, file)
+	}
+	d.manifest.Captures, d.manifest.Lost = append(d.manifest.Captures, entry), d.manifest.Lost+entry.Lost
+	return nil
+}
+
+// folder returns the name of a sheet's partition. Readers take a folder's columns from
+// one of its files, so tables of one name with different columns are kept apart. The
+// numbers that a capture gives such tables do not hold for another capture.
+func (d *Dataset) folder(sheet *export.Sheet, capture string, o export.Options) string {
+	site := sheet.Table.Sites[0]
+	key := tableKey{sheet.Table.Name, fmt.Sprint(site.Form, site.Format)}
+	if at := strings.LastIndexByte(key.name, '#'); at >= 0 && strings.Trim(key.name[at+1:], "0123456789") == "" {
+		key.name = key.name[:at]
+	}
+	for _, field := range sheet.Table.Fields {
+		key.columns += fmt.Sprintf("\x00%s %v %v", field.Name, field.Type, field.Type.Enum)
+	}
+	if d.folders[key] == "" {
+		if d.folders[key] = d.names.Take(portable.FileName(key.name)); d.folders[key] != portable.FileName(sheet.Table.Name) && o.Notice != nil {
+			o.Notice(fmt.Sprintf("%s of %s is under record=%s, apart from other records of that name", sheet.Table.Name, capture, d.folders[key]))
+		}
+	}
+	return d.folders[key]
+}

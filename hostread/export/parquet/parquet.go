@@ -1,0 +1,174 @@
+// Package parquet writes records as Parquet files and Hive-partitioned datasets, in types
+// that Spark and DuckDB both read.
+package parquet
+
+import (
+	"errors"
+	"io"
+	"strconv"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
+	"github.com/dbgbuf/dbgbuf/internal/parallel"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Records are gathered into slabs, whose columns are encoded side by side. A row group
+// is held in memory until it is whole.
+const (
+	slabRows    = 16 << 10
+	slabScalars = 512 << 10
+	groupRows   = 1 << 20
+	groupBytes  = 12 << 20
+	pageBytes   = 64 << 10
+)
+
+// Write writes the records of one type as a Parquet file; see [export.OneSheet]. Arrays
+// are nested lists, enums are strings, and floats narrower than 32 bits are widened. The
+// file's metadata has dbgbuf.lost, the capture's count of lost records, and dbgbuf, the
+// sheet's [export.Sheet.Metadata].
+func Write(w io.Writer, view hostread.View, o export.Options) error {
+	sheet, err := export.OneSheet(view, o)
+	if err != nil {
+		return err
+	}
+	return write(w, &sheet, nil, nil, o)
+}
+
+// constant is a column of text that has one value throughout a file.
+type constant struct{ name, value string }
+
+// write writes a sheet, and then the constants. No column of the sheet gets the name of
+// one of those, or a reserved one.
+func write(w io.Writer, sheet *export.Sheet, constants []constant, reserved []string, o export.Options) error {
+	names := columnNames(sheet.Columns, constants, reserved)
+	metadata, err := sheet.Metadata(names)
+	if err != nil {
+		return err
+	}
+	lost := 0
+	if loss := sheet.View.Capture().Loss(); loss != nil {
+		lost = loss.Records
+	}
+	options := []pq.WriterOption{
+		pq.Compression(&pq.Zstd), pq.PageBufferSize(pageBytes), pq.DataPageVersion(1),
+		pq.KeyValueMetadata("dbgbuf", string(metadata)), pq.KeyValueMetadata("dbgbuf.lost", strconv.Itoa(lost)),
+	}
+	var cuts portable.Cuts
+	defer cuts.Report(o.Notice)
+	var schema ordered
+	var encoders []encoder
+	scalars := 1
+	for i := range sheet.Columns {
+		c := &sheet.Columns[i]
+		node, path := nodeOf(c)
+		if c.Type.Kind.Scalar().Float() {
+			// Bounds leave NaNs out, and readers would then skip them for t > 1 or t != 0.
+			options = append(options, pq.SkipPageBounds(append([]string{names[i]}, path...)...))
+		}
+		schema.add(names[i], node)
+		encoders = append(encoders, columnEncoder(c, &cuts))
+		scalars += mostScalars(&c.Type)
+	}
+	for _, c := range constants {
+		schema.add(c.name, pq.Encoded(pq.String(), &pq.RLEDictionary))
+		encoders = append(encoders, constantEncoder(c.value))
+	}
+	f := file{writer: pq.NewWriter(w, append(options, pq.NewSchema("record", &schema))...), encoders: encoders}
+	return f.write(sheet, max(min(slabRows, slabScalars/scalars), 1), o.Progress)
+}
+
+// columnNames returns names that Spark takes. It refuses some characters, and names that
+// differ only in letter case.
+func columnNames(columns []hostread.Column, constants []constant, reserved []string) []string {
+	taken := portable.Names{Fold: true}
+	for _, c := range constants {
+		taken.Reserve(c.name)
+	}
+	for _, name := range reserved {
+		taken.Reserve(name)
+	}
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = taken.Take(portable.Name(c.Name, " ,;{}()=`"))
+	}
+	return names
+}
+
+func mostScalars(t *record.Type) int {
+	switch {
+	case t.Kind == record.KindString:
+		return wire.MaxStringBytes / 8
+	case t.Variable():
+		return wire.MaxArrayBytes / t.Kind.Scalar().Size()
+	}
+	return t.Scalars()
+}
+
+// ordered is a group whose fields keep their order, where the library's sorts them.
+type ordered struct {
+	pq.Group
+	fields []pq.Field
+}
+
+func (g *ordered) Fields() []pq.Field { return g.fields }
+
+func (g *ordered) add(name string, node pq.Node) {
+	g.fields = append(g.fields, pq.Group{name: node}.Fields()[0])
+}
+
+type file struct {
+	writer   *pq.Writer
+	encoders []encoder
+	slab     hostread.Batch
+	// The row group so far.
+	rows  int
+	start int64
+}
+
+func (f *file) write(sheet *export.Sheet, slabRows int, progress func(done, total int) error) error {
+	done := 0
+	for batch, err := range sheet.View.Batches() {
+		if err != nil {
+			return err
+		}
+		for r := range batch.Records() {
+			done++
+			if f.slab.Add(r); f.slab.Len() < slabRows && done < sheet.Count {
+				continue
+			}
+			if err = f.encodeSlab(); err == nil && progress != nil {
+				err = progress(done, sheet.Count)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return f.writer.Close()
+}
+
+func (f *file) encodeSlab() error {
+	columns := f.writer.ColumnWriters()
+	errs := make([]error, len(columns))
+	parallel.Each(len(columns), true, func(i int) {
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		s.column, s.err = columns[i], nil
+		f.encoders[i](&f.slab, s)
+		s.flush()
+		errs[i] = s.err
+	})
+	f.rows += f.slab.Len()
+	f.slab.Reset()
+	if err := errors.Join(errs...); err != nil || f.rows < groupRows && f.writer.Size()-f.start < groupBytes {
+		return err
+	}
+	err := f.writer.Flush()
+	f.rows, f.start = 0, f.writer.Size()
+	return err
+}
