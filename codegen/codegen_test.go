@@ -213,7 +213,7 @@ func TestAwkwardNamesAndOtherPackages(t *testing.T) {
 			t.Errorf("the schema lacks %s", want)
 		}
 	}
-	testkit.Run(t, testkit.GXX(t, "-std=gnu++17", "-fsyntax-only", "-DNone=0L", testkit.WriteFile(t, "a.cpp", fmt.Sprintf(`
+	testkit.Run(t, testkit.GXX(t, "-std=gnu++17", "-fsyntax-only", "-DNone=0L", "-DComplex=0", testkit.WriteFile(t, "a.cpp", fmt.Sprintf(`
 		#include <errno.h>
 		#include <stdio.h>
 		#include %q

@@ -27,8 +27,8 @@ var cppScalars = map[record.Kind]struct{ member, step string }{
 	record.KindBFloat16:   {"::dbgbuf::BFloat16", "SmallFloat<BFloat16>"},
 	record.KindFloat32:    {"float", "Real<float>"},
 	record.KindFloat64:    {"double", "Real<double>"},
-	record.KindComplex64:  {"float", "Complex<float>"},
-	record.KindComplex128: {"double", "Complex<double>"},
+	record.KindComplex64:  {"float", "ComplexOf<float>"},
+	record.KindComplex128: {"double", "ComplexOf<double>"},
 }
 
 // cppReserved has C++'s keywords, and the object-like macros of compilers and common headers.

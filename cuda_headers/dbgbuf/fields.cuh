@@ -211,9 +211,9 @@ template <class T>
 constexpr bool is_standard_complex<T, enable_if<sizeof(T) == 2 * sizeof(typename T::value_type)>> =
     has_parts<T>;
 
-// Takes a type with real() and imag(), or a pair such as cuComplex.
+// Takes a type with real() and imag(), or a pair such as cuComplex. X11 has a macro Complex.
 template <class To>
-struct Complex {
+struct ComplexOf {
   template <class T>
   static DBGBUF_CONSTEXPR Verdict judge() {
     if constexpr (has_parts<T>) {

@@ -72,27 +72,6 @@ func TestEncode(t *testing.T) {
 	Check(t, capture)
 }
 
-func BenchmarkRecords(b *testing.B) {
-	const n = 1920 * 1080
-	var builder capturetest.Builder
-	schema := Frame{}.DbgbufSchema()
-	builder.Rows(builder.Record(schema.Name, schema.Fields, schema.Types, 1), 1, n, func(i int) []uint32 {
-		return []uint32{uint32(i), 1, 2, 3, 4, 5}
-	})
-	capture, err := hostread.Read(&builder)
-	testkit.Check(b, err)
-	capturetest.Rate(b, n, 26*n, func() {
-		records, _ := hostread.Records[Frame](capture)
-		var sum uint64
-		for _, frame := range records {
-			sum += uint64(frame.X)
-		}
-		if sum != n*(n-1)/2 {
-			b.Fatalf("the sum is %d", sum)
-		}
-	})
-}
-
 func BenchmarkDecode(b *testing.B) {
 	b.Run("six words", benchmarkDecode[Frame])
 	b.Run("every scalar", benchmarkDecode[Scalars])

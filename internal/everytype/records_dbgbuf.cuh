@@ -29,7 +29,7 @@
 #define DBG_SCALARS(...) (void)0
 #else
 #define DBGBUF_SPLIT_DBG_SCALARS(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, next, ...) next(DBGBUF_IS_CONSTANT(a10), false)
-#define DBG_SCALARS(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_scalars, "scalars", "index,flag,i64,i8,u16,u8,i16,i32,u32,u64,f32,f64,half,brain,c64,c128,pointer,material", DBGBUF_SPLIT_DBG_SCALARS(__VA_ARGS__, DBGBUF_END, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), __VA_ARGS__)
+#define DBG_SCALARS(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2e4e63cc::log_scalars, "scalars", "index,flag,i64,i8,u16,u8,i16,i32,u32,u64,f32,f64,half,brain,c64,c128,pointer,material", DBGBUF_SPLIT_DBG_SCALARS(__VA_ARGS__, DBGBUF_END, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), __VA_ARGS__)
 #endif
 
 // DBG_SHAPES(pixel, normal, matrix, flags, ray, path, bytes, wide)
@@ -51,7 +51,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_SHAPES(...) (void)0
 #else
-#define DBG_SHAPES(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_shapes, "shapes", "pixel.x,pixel.y,normal,matrix,flags,ray.origin,ray.depth,ray.kind,path.origin,path.depth,path.kind,bytes,wide", 0, __VA_ARGS__)
+#define DBG_SHAPES(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2e4e63cc::log_shapes, "shapes", "pixel.x,pixel.y,normal,matrix,flags,ray.origin,ray.depth,ray.kind,path.origin,path.depth,path.kind,bytes,wide", 0, __VA_ARGS__)
 #endif
 
 // DBG_TICK()
@@ -60,7 +60,7 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_TICK(...) (void)0
 #else
-#define DBG_TICK(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_tick, "tick", "", 0, __VA_ARGS__)
+#define DBG_TICK(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2e4e63cc::log_tick, "tick", "", 0, __VA_ARGS__)
 #endif
 
 // DBG_FRAME(x, y, prim, inst, a, b)
@@ -75,13 +75,13 @@
 #elif __cplusplus < 201703L  // dbgbuf.cuh has said so, and one error is enough
 #define DBG_FRAME(...) (void)0
 #else
-#define DBG_FRAME(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_58e8c3f6::log_frame, "frame", "x,y,prim,inst,a,b", 0, __VA_ARGS__)
+#define DBG_FRAME(...) DBGBUF_RECORD(::dbgbuf::detail::fields::schema_2e4e63cc::log_frame, "frame", "x,y,prim,inst,a,b", 0, __VA_ARGS__)
 #endif
 
 #if __cplusplus >= 201703L
 
 namespace records_dbgbuf {
-inline namespace schema_58e8c3f6 {
+inline namespace schema_2e4e63cc {
 
 enum Material : signed char {
 #ifndef Miss
@@ -106,10 +106,10 @@ struct Ray {
   records_dbgbuf::Material kind;
 };
 
-}  // namespace schema_58e8c3f6
+}  // namespace schema_2e4e63cc
 }  // namespace records_dbgbuf
 
-namespace dbgbuf::detail::fields::schema_58e8c3f6 {
+namespace dbgbuf::detail::fields::schema_2e4e63cc {
 
 DBGBUF_MEMBER(member_x, x);
 DBGBUF_MEMBER(member_y, y);
@@ -158,9 +158,9 @@ struct log_scalars {
     DBGBUF_EXPECT("DBG_SCALARS: field half (float16)", verdict<C12, A12>())
     using C13 = SmallFloat<BFloat16>;
     DBGBUF_EXPECT("DBG_SCALARS: field brain (bfloat16)", verdict<C13, A13>())
-    using C14 = Complex<float>;
+    using C14 = ComplexOf<float>;
     DBGBUF_EXPECT("DBG_SCALARS: field c64 (complex64)", verdict<C14, A14>())
-    using C15 = Complex<double>;
+    using C15 = ComplexOf<double>;
     DBGBUF_EXPECT("DBG_SCALARS: field c128 (complex128)", verdict<C15, A15>())
     using C16 = Address;
     DBGBUF_EXPECT("DBG_SCALARS: field pointer (address)", verdict<C16, A16>())
@@ -260,6 +260,6 @@ struct log_frame {
   }
 };
 
-}  // namespace dbgbuf::detail::fields::schema_58e8c3f6
+}  // namespace dbgbuf::detail::fields::schema_2e4e63cc
 
 #endif
