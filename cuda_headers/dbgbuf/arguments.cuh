@@ -4,6 +4,13 @@
 #include "packet.cuh"
 #include "values.cuh"
 
+// Goes before a template that calls code from the caller's side, be that host or device.
+#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#define DBGBUF_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define DBGBUF_EITHER_SIDE
+#endif
+
 namespace dbgbuf {
 inline namespace v1 {
 namespace detail {
@@ -139,6 +146,13 @@ DBGBUF_FN void put_tail(Packet& packet, const String& s) {
   }
 }
 
+// Where a field ends, given where the one before it does.
+template <class F>
+DBGBUF_CONSTEXPR u64 end_of(u64 before) {
+  constexpr u32 align = F::scalar_size < 4 ? F::scalar_size : 4;
+  return (before + align - 1) / align * align + F::scalars * F::scalar_size;
+}
+
 // The fields of a record, from their plain types.
 template <class... T>
 struct Fields {
@@ -147,8 +161,7 @@ struct Fields {
 
   static DBGBUF_CONSTEXPR u64 fixed_words() {
     u64 end = 0;
-    ((end = (end + align<T> - 1) / align<T> * align<T> + Field<T>::scalars * Field<T>::scalar_size),
-     ...);
+    ((end = end_of<Field<T>>(end)), ...);
     return (end + 3) / 4;
   }
   static constexpr u64 kFixedWords = fixed_words();
@@ -159,10 +172,6 @@ struct Fields {
     [[maybe_unused]] u32 done = 0;
     ((done++ ? sink.put(';') : void(), Field<T>::describe(sink)), ...);
   }
-
- private:
-  template <class U>
-  static constexpr u32 align = Field<U>::scalar_size < 4 ? Field<U>::scalar_size : 4;
 };
 
 // Writes one record of the given values, which are fields of a known type.

@@ -3,12 +3,45 @@
 
 #include "arguments.cuh"
 
+// DBGBUF_ACCESS does source(i, j) or source[i]. It is a lambda, so as to be the caller's own code:
+// from ours, which serves both sides, nvcc would either refuse a host function on the host or
+// silently drop one on the device. NVRTC has one side, and no generic lambdas by default.
+#ifdef __CUDACC_RTC__
+#define DBGBUF_ACCESS ::dbgbuf::detail::DeviceAccess()
+#else
+#define DBGBUF_ACCESS                                                            \
+  [](auto dbgbuf_call, auto&& dbgbuf_from, auto... dbgbuf_i) -> decltype(auto) { \
+    DBGBUF_ACCESS_BODY(decltype(dbgbuf_call), dbgbuf_from, dbgbuf_i)             \
+  }
+#endif
+
+#define DBGBUF_ACCESS_BODY(Call, from, i) \
+  if constexpr (Call::value) {            \
+    return from(int(i)...);               \
+  } else {                                \
+    return from[(i + ...)];               \
+  }
+
 namespace dbgbuf {
 inline namespace v1 {
 namespace detail {
 
 constexpr u32 kMostExtents = 8;
 constexpr u32 kLargestExtent = 0x7FFFFFFF;
+
+template <bool call>
+struct ByCall {
+  static constexpr bool value = call;
+};
+
+#ifdef __CUDACC_RTC__
+struct DeviceAccess {
+  template <class Call, class S, class... I>
+  DBGBUF_FN decltype(auto) operator()(Call, S&& from, I... i) const {
+    DBGBUF_ACCESS_BODY(Call, from, i)
+  }
+};
+#endif
 
 // The levels of a C array, or none for any other type.
 template <class T>
@@ -56,12 +89,13 @@ struct BySubscripts : Unbounded {
   using Element = plain<typename Subscripted<S&, rank>::type>;
 
   DBGBUF_EITHER_SIDE
-  template <u32 axis = 0, class Packet, class Part>
-  static DBGBUF_FN void put(Packet& packet, Part&& part, const int (&index)[rank], u32 place) {
+  template <u32 axis = 0, class Packet, class Access, class Part>
+  static DBGBUF_FN void put(Packet& packet, Access access, Part&& part, const int (&index)[rank],
+                            u32 place) {
     if constexpr (axis + 1 < rank) {
-      put<axis + 1>(packet, part[index[axis]], index, place);
+      put<axis + 1>(packet, access, access(ByCall<false>(), part, index[axis]), index, place);
     } else {
-      Field<Element>::put(packet, part[index[axis]]);
+      Field<Element>::put(packet, access(ByCall<false>(), part, index[axis]));
     }
   }
 };
@@ -78,9 +112,10 @@ struct Reader<S, Places<axis...>, decltype(void(some<S&>()(int(axis)...)))> : Un
   using Element = plain<decltype(some<S&>()(int(axis)...))>;
 
   DBGBUF_EITHER_SIDE
-  template <class Packet>
-  static DBGBUF_FN void put(Packet& packet, S& source, const int (&index)[sizeof...(axis)], u32) {
-    Field<Element>::put(packet, source(int(index[axis])...));
+  template <class Packet, class Access>
+  static DBGBUF_FN void put(Packet& packet, Access access, S& source,
+                            const int (&index)[sizeof...(axis)], u32) {
+    Field<Element>::put(packet, access(ByCall<true>(), source, index[axis]...));
   }
 };
 
@@ -108,12 +143,13 @@ struct Reader<S, Places<axis...>,
   }
   static DBGBUF_FN bool null(const volatile void* source) { return !kSized && !source; }
 
-  template <class Packet>
-  static DBGBUF_FN void put(Packet& packet, S& source, const int (&index)[kRank], u32 place) {
+  template <class Packet, class Access>
+  static DBGBUF_FN void put(Packet& packet, [[maybe_unused]] Access access, S& source,
+                            [[maybe_unused]] const int (&index)[kRank], u32 place) {
     if constexpr (kFlat) {
       Field<Element>::put(packet, reinterpret_cast<typename Row::Element*>(+source)[place]);
     } else {
-      BySubscripts<S, kRank>::put(packet, source, index, place);
+      BySubscripts<S, kRank>::put(packet, access, source, index, place);
     }
   }
 };
@@ -137,7 +173,6 @@ DBGBUF_FN void put_extents([[maybe_unused]] Packet& packet) {
 }
 
 // A negative extent is zero.
-DBGBUF_EITHER_SIDE
 template <class T>
 DBGBUF_FN u64 as_extent(T extent) {
   if constexpr (is_integer<T>) {
@@ -163,8 +198,8 @@ struct Odometer {
   }
 };
 
-template <class Source, class Reader, class S, u32 rank>
-DBGBUF_FN void write_array(S& source, const u64 (&asked)[rank]) {
+template <class Source, class Reader, class Access, class S, u32 rank>
+DBGBUF_FN void write_array(Access access, S& source, const u64 (&asked)[rank]) {
   using Element = typename Reader::Element;
   constexpr u32 kScalars = u32(Field<Element>::scalars);
   constexpr u32 kBytes = kScalars * Field<Element>::scalar_size;
@@ -196,16 +231,19 @@ DBGBUF_FN void write_array(S& source, const u64 (&asked)[rank]) {
   Odometer<rank> at;
   if (kept * kScalars <= kMostUnrolled) {
     DBGBUF_UNROLL
-    for (u32 i = 0; i < kept; i++, at.advance(extents)) Reader::put(packet, source, at.index, i);
+    for (u32 i = 0; i < kept; i++, at.advance(extents))
+      Reader::put(packet, access, source, at.index, i);
   } else {
     DBGBUF_NO_UNROLL
-    for (u32 i = 0; i < kept; i++, at.advance(extents)) Reader::put(packet, source, at.index, i);
+    for (u32 i = 0; i < kept; i++, at.advance(extents))
+      Reader::put(packet, access, source, at.index, i);
   }
   packet.close();
 }
 
-template <class Source, class S, class... Extents>
-DBGBUF_FN void log_array([[maybe_unused]] S&& source, [[maybe_unused]] Extents... extents) {
+template <class Source, class Access, class S, class... Extents>
+DBGBUF_FN void log_array([[maybe_unused]] Access access, [[maybe_unused]] S&& source,
+                         [[maybe_unused]] Extents... extents) {
   constexpr u32 rank = sizeof...(Extents);
   static_assert(rank >= 1 && rank <= kMostExtents, "dbgbuf: DBG_ARRAY takes 1 to 8 extents");
   if constexpr (rank >= 1 && rank <= kMostExtents) {
@@ -217,7 +255,7 @@ DBGBUF_FN void log_array([[maybe_unused]] S&& source, [[maybe_unused]] Extents..
     if constexpr (Element::known) {
       static_assert(kMaxArrayBytes / 4 + rank + Element::rank < kMaxRecordWords,
                     "dbgbuf: this array has too many dimensions");
-      if constexpr (kEnabled) write_array<Source, From>(source, {as_extent(extents)...});
+      if constexpr (kEnabled) write_array<Source, From>(access, source, {as_extent(extents)...});
     }
   }
 }

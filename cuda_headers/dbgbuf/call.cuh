@@ -3,6 +3,13 @@
 
 #include "format.cuh"
 
+// NVRTC 12 cannot name a caller, so there the calls with the same types are one site.
+#if defined(__CUDACC_RTC__) && __CUDACC_VER_MAJOR__ < 13
+#define DBGBUF_CALLER(what, otherwise) otherwise
+#else
+#define DBGBUF_CALLER(what, otherwise) __builtin_##what()
+#endif
+
 namespace dbgbuf {
 inline namespace v1 {
 namespace detail {
@@ -16,8 +23,9 @@ struct Format {
 
   DBGBUF_EITHER_SIDE
   template <class T, class = decltype(static_cast<const char*>(some<T>()))>
-  DBGBUF_FN Format(T&& text_, const char* function_ = __builtin_FUNCTION(),
-                   const char* file_ = __builtin_FILE(), u32 line_ = __builtin_LINE())
+  DBGBUF_FN Format(T&& text_, const char* function_ = DBGBUF_CALLER(FUNCTION, ""),
+                   const char* file_ = DBGBUF_CALLER(FILE, "printf"),
+                   u32 line_ = DBGBUF_CALLER(LINE, 0))
       : text(static_cast<const char*>(text_)), function(function_), file(file_), line(line_) {}
 };
 

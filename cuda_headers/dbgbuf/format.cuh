@@ -95,13 +95,14 @@ constexpr bool may_be_string<T*> = is_one_of<plain<T>, char, signed char, unsign
 
 // Measures a string, reading no more than `precision` bytes and keeping no more than `limit`.
 DBGBUF_FN String measure(const volatile void* text, u32 precision, u32 limit) {
-  String s{static_cast<const char*>(const_cast<const void*>(text)), 0};
-  if (!text) return {s.bytes, kCountNull};
+  const char* bytes = static_cast<const char*>(const_cast<const void*>(text));
+  if (!bytes) return {bytes, kCountNull};
+  u32 size = 0;
   DBGBUF_NO_UNROLL
-  for (; s.count < precision && s.bytes[s.count]; s.count++) {
-    if (s.count == limit) return {s.bytes, limit | kCountCut};
+  for (; size != precision && bytes[size]; size++) {
+    if (size == limit) return {bytes, limit | kCountCut};
   }
-  return s;
+  return {bytes, size};
 }
 
 // An argument as the precision for a star. A negative one is none. One that is not an integer

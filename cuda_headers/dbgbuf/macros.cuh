@@ -13,10 +13,11 @@
   } while (0)
 
 // DBG_ARRAY(source, rows, columns) logs a pointer, an array or a callable, with any extents.
-#define DBG_ARRAY(...)                                                                      \
-  do {                                                                                      \
-    DBGBUF_SOURCE(::dbgbuf::detail::kFormArray, "", #__VA_ARGS__, "");                      \
-    if (::dbgbuf::detail::kEnabled) ::dbgbuf::detail::log_array<DbgbufSource>(__VA_ARGS__); \
+#define DBG_ARRAY(...)                                                       \
+  do {                                                                       \
+    DBGBUF_SOURCE(::dbgbuf::detail::kFormArray, "", #__VA_ARGS__, "");       \
+    if (::dbgbuf::detail::kEnabled)                                          \
+      ::dbgbuf::detail::log_array<DbgbufSource>(DBGBUF_ACCESS, __VA_ARGS__); \
   } while (0)
 
 // DBG_CHECK(condition, a, b, ...) is DBG(a, b, ...) where the condition is false.

@@ -7,13 +7,6 @@
 
 #include "base.cuh"
 
-// Goes before a template that calls the user's code, which may be for the host or the device alone.
-#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
-#define DBGBUF_EITHER_SIDE _Pragma("nv_exec_check_disable")
-#else
-#define DBGBUF_EITHER_SIDE
-#endif
-
 // Declared only: a program that uses these has included their headers.
 struct __half;
 struct __nv_bfloat16;
@@ -75,11 +68,11 @@ struct Value<T, decltype(void(LogAs<T>::convert(some<const T&>())))>
   static DBGBUF_FN u64 bits(const T& v) { return Value<Converted>::bits(convert(v)); }
   template <class U>
   static DBGBUF_FN auto at(const U& v, u32 i) {
-    return Value<Converted>::at(convert(v), i);
+    const auto& converted = convert(v);
+    return Value<Converted>::at(converted, i);
   }
 
  private:
-  DBGBUF_EITHER_SIDE
   template <class U>
   static DBGBUF_FN decltype(auto) convert(const U& v) {
     return LogAs<T>::convert(const_cast<const T&>(v));

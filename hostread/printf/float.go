@@ -101,6 +101,9 @@ func (f *Formatter) appendGeneral(dst []byte, v float64, precision int, point bo
 	e := bytes.LastIndexByte(f.digits, 'e')
 	lead, rest, suffix := f.digits[0], f.digits[min(2, e):e], f.digits[e:]
 	switch exponent, _ := strconv.Atoi(string(suffix[1:])); {
+	case exponent == precision && v < math.Pow10(precision):
+		// Where only rounding calls for an exponent, glibc drops the zeros even with point.
+		dst, rest = append(dst, lead, '.'), nil
 	case exponent < -4 || exponent >= precision:
 		dst = append(dst, lead, '.')
 	case exponent < 0:
