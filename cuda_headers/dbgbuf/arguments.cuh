@@ -174,16 +174,25 @@ struct Fields {
   }
 };
 
+struct FixedPart {
+  template <class Packet, class... V>
+  static DBGBUF_FN void put([[maybe_unused]] Packet& packet, const V&... values) {
+    (Field<plain<V>>::put(packet, values), ...);
+  }
+};
+
 // Writes one record of the given values, which are fields of a known type.
 template <class Site, class... V>
 DBGBUF_FN void write_record(const Site& site, const V&... values) {
   using Layout = Fields<plain<V>...>;
   Packet<DBGBUF_TARGET> packet;
-  const u32 words = (u32(Layout::kFixedWords) + ... + tail_words(values));
-  if (!packet.template open<Layout::strings != 0>(site, words)) return;
-  (Field<plain<V>>::put(packet, values), ...);
-  if constexpr (Layout::strings != 0) (put_tail(packet, values), ...);
-  packet.close();
+  if constexpr (Layout::strings == 0) {
+    packet.template write<Layout::kFixedWords, FixedPart>(site, Keys(), values...);
+  } else if (packet.open(site, (u32(Layout::kFixedWords) + ... + tail_words(values)))) {
+    FixedPart::put(packet, values...);
+    (put_tail(packet, values), ...);
+    packet.close();
+  }
 }
 
 // The same, for a site that is known at compile time. What cannot be logged gives one error.

@@ -220,7 +220,7 @@ DBGBUF_FN void write_array(Access access, S& source, const u64 (&asked)[rank]) {
 
   Packet<DBGBUF_TARGET> packet;
   const u32 words = rank + Field<Element>::rank + 1 + (kept * kBytes + 3) / 4;
-  if (!packet.template open<true>(StaticSite<Source, ArrayType<rank, Element>>(), words)) return;
+  if (!packet.open(StaticSite<Source, ArrayType<rank, Element>>(), words)) return;
   DBGBUF_UNROLL
   for (u32 i = 0; i < rank; i++) packet.template put<4>(extents[i]);
   put_extents<Element>(packet);

@@ -298,10 +298,13 @@ struct Writer {
                               [[maybe_unused]] const A&... arguments) {
     if constexpr (!is_same<Source, void>) {
       Packet<DBGBUF_TARGET> packet;
-      if (!packet.open(StaticSite<Source, Types>(), words, keys)) return;
-      (put_column<Columns>(packet, arguments), ...);
-      packet.close();
+      packet.template write<words, Writer>(StaticSite<Source, Types>(), keys, arguments...);
     }
+  }
+
+  template <class Packet, class... A>
+  static DBGBUF_FN void put([[maybe_unused]] Packet& packet, const A&... arguments) {
+    (put_column<Columns>(packet, arguments), ...);
   }
 };
 

@@ -1,7 +1,5 @@
-// Writes one record per calling lane. Every macro ends here:
-//
-//   Packet<DBGBUF_TARGET> packet;
-//   if (packet.open(site, words)) packet.put<4>(bits), ..., packet.close();
+// Writes one record per calling lane. Every macro ends here: in write(), or, if the record's size
+// is known only at run time, in open(), put() and close().
 #pragma once
 
 #include "reserve.cuh"
@@ -17,40 +15,31 @@ class Packet {
  public:
   static DBGBUF_FN bool bound() { return Target::config() != nullptr; }
 
-  // Reserves a record of `words` words. It returns false if the record is not to be written: no
-  // buffer is bound, the call is not selected, or there is no room. With `sizes_vary`, lanes may
-  // ask for different sizes.
-  template <bool sizes_vary = false, class Site>
-  DBGBUF_FN bool open(const Site& site, u32 words, const Keys& keys = Keys()) {
-    const Control control{Target::config()};
-    if (!control.config) return false;
-    settings_ = control.settings();
-    if (DBGBUF_UNLIKELY(settings_.flags & kFlagSelecting)) {
-      if (!selected<Target>(control, site, keys)) return false;
-      settings_ = control.settings();
+  // Writes a record of a fixed size, whose words Fields::put(packet, values...) gives.
+  //
+  // The write path is bound by the instructions it issues. So a small record from a full warp, the
+  // usual case, gets a second copy of it, in which the mask and the strides are constants.
+  template <u32 words, class Fields, class Site, class... V>
+  DBGBUF_FN void write(const Site& site, const Keys& keys, const V&... values) {
+    if (!gather<false>(site, words, keys)) return;
+    if constexpr (Target::has_warps && words <= kMostCopiedWords) {
+      if (!DBGBUF_UNLIKELY(mask_ != ~0u || !usual_)) {
+        mask_ = ~0u;
+        if (!DBGBUF_UNLIKELY(!take_from_home())) {
+          start(), Fields::put(*this, values...), close();
+          return;
+        }
+        usual_ = false;
+      }
     }
-    mask_ = Target::template gather<Site::kTag>();
-    if constexpr (Site::varies) mask_ = Target::alike(mask_, site.id());
-    if constexpr (sizes_vary) mask_ = Target::alike(mask_, words);
-    words_ = words, rank_ = Target::rank(mask_), lanes_ = Target::count(mask_);
+    if (take(site)) Fields::put(*this, values...), close();
+  }
 
-    // The usual case is a straight line with one atomic add. All else is left to find_room.
-    room_ = {home(), 0, 0};
-    const bool usual =
-        published(control, site, cell_) && !(settings_.flags & (kFlagSelecting | kFlagKeepLast));
-    const u32 size = opaque(bytes());
-    u64 at = kNotAsked;
-    if (usual && rank_ == 0) at = fetch_add(&control.cursor(room_.shard)->next, u64(size));
-    room_.offset =
-        Target::from_leader(mask_, at + size <= settings_.shard_bytes ? u32(at) : kNowhere);
-    if (DBGBUF_UNLIKELY(room_.offset == kNowhere)) {
-      if (!find_room(control, site, at)) return false;
-      settings_ = control.settings();
-    }
-    header_ = room_.address(settings_.shards, settings_.shard_bytes);
-    next_ = header_ + kHeaderWords + rank_;
-    sum_.add(rank_ + 1);
-    return true;
+  // Reserves a record of `words` words, which may differ between lanes. It returns false if the
+  // record is not to be written: no buffer is bound, the call is not selected, or there is no room.
+  template <class Site>
+  DBGBUF_FN bool open(const Site& site, u32 words) {
+    return gather<true>(site, words, Keys()) && take(site);
   }
 
   // Appends a scalar of `size` bytes, aligned to its size or to a word. Higher bits must be zero.
@@ -84,7 +73,56 @@ class Packet {
   }
 
  private:
-  static constexpr u32 kNowhere = ~0u;
+  static constexpr u32 kMostCopiedWords = 16;
+
+  // Finds the lanes that share this packet, unless the call is not to log.
+  template <bool sizes_vary, class Site>
+  DBGBUF_FN bool gather(const Site& site, u32 words, const Keys& keys) {
+    control_.config = Target::config();
+    if (!control_.config) return false;
+    settings_ = control_.settings();
+    if (DBGBUF_UNLIKELY(settings_.flags & kFlagSelecting)) {
+      if (!selected<Target>(control_, site, keys)) return false;
+      settings_ = control_.settings();
+    }
+    mask_ = Target::template gather<Site::kTag>();
+    if constexpr (Site::varies) mask_ = Target::alike(mask_, site.id());
+    if constexpr (sizes_vary) mask_ = Target::alike(mask_, words);
+    words_ = words, room_ = {home(), 0, 0};
+    usual_ =
+        published(control_, site, cell_) && !(settings_.flags & (kFlagSelecting | kFlagKeepLast));
+    return true;
+  }
+
+  // One atomic add, which is all that a usual call needs.
+  DBGBUF_FN bool take_from_home() {
+    constexpr u32 kNowhere = ~0u;
+    rank_ = Target::rank(mask_), lanes_ = Target::count(mask_);
+    const u32 size = bytes();
+    u32 offset = kNowhere;
+    if (usual_ && rank_ == 0) {
+      asked_ = fetch_add(&control_.cursor(room_.shard)->next, u64(size));
+      if (asked_ + size <= settings_.shard_bytes) offset = u32(asked_);
+    }
+    room_.offset = Target::from_leader(mask_, offset);
+    return room_.offset != kNowhere;
+  }
+
+  template <class Site>
+  DBGBUF_FN bool take(const Site& site) {
+    if (DBGBUF_UNLIKELY(!take_from_home())) {
+      if (!find_room(site)) return false;
+      settings_ = control_.settings();
+    }
+    start();
+    return true;
+  }
+
+  DBGBUF_FN void start() {
+    header_ = room_.address(settings_.shards, settings_.shard_bytes);
+    next_ = header_ + kHeaderWords + rank_;
+    sum_.add(rank_ + 1);
+  }
 
   DBGBUF_FN u32 bytes() const {
     return (kHeaderBytes + 4 * words_ * lanes_ + kAlign - 1) & ~(kAlign - 1);
@@ -92,11 +130,11 @@ class Packet {
 
   // The leader registers the site, applies its quota, and looks past a full shard or round a ring.
   template <class Site>
-  DBGBUF_FN bool find_room(Control control, const Site& site, u64 at) {
+  DBGBUF_FN bool find_room(const Site& site) {
     if (rank_ == 0) {
-      cell_ = register_site(control, site);
-      if (control.flags() & kFlagSelecting) lanes_ = admit(control, cell_, lanes_);
-      if (lanes_ && !reserve(control, cell_, bytes(), lanes_, at, room_)) lanes_ = 0;
+      cell_ = register_site(control_, site);
+      if (control_.flags() & kFlagSelecting) lanes_ = admit(control_, cell_, lanes_);
+      if (lanes_ && !reserve(control_, cell_, bytes(), lanes_, asked_, room_)) lanes_ = 0;
     }
     constexpr u32 kLaneBits = 6;
     const u32 both = Target::from_leader(mask_, room_.shard << kLaneBits | lanes_);
@@ -137,7 +175,10 @@ class Packet {
     store(header_, Quad{sum.finish(), tag, words_, room_.lap});
   }
 
+  Control control_{};
   Settings settings_{};
+  bool usual_ = false;     // the site is published, and neither a selection nor a ring is in use
+  u64 asked_ = kNotAsked;  // the home cursor's answer
   u32 mask_ = 0, rank_ = 0, lanes_ = 0, words_ = 0;
   u32 cell_ = 0;  // sure only in the leader, like room_.lap
   Room room_{};

@@ -19,6 +19,8 @@ struct Identity {
 
 // The lane operations of a target whose packets have one lane.
 struct OneLane {
+  static constexpr bool has_warps = false;
+
   template <u64 site>
   static DBGBUF_FN u32 gather() {
     return 1;

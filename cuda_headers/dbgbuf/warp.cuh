@@ -20,11 +20,9 @@ inline namespace v1 {
 namespace detail {
 
 // Every lane in `mask` takes part in the operations that are given one. The leader is its lowest.
-//
-// The lanes of two packets can run these side by side, and a vote or a reduction then counts both,
-// whatever its mask (seen on sm_90 with CUDA 13.0). So votes are masked, and only a full warp
-// reduces.
 struct Warp {
+  static constexpr bool has_warps = true;
+
   static DBGBUF_DEVICE_FN Config* config() {
 #ifdef DBGBUF_DISABLE
     return nullptr;
@@ -54,17 +52,20 @@ struct Warp {
 
   // The lanes that are here now. Naming the site keeps the compiler from merging the calls in two
   // branches, whose lanes must not share a packet.
+  //
+  // Adding the lane's own bit changes no value, but it must stay. ptxas takes a bare activemask to
+  // be the same for all lanes that later run together, and drops its checks. That is false when two
+  // packets' lanes meet inside a call, and their shuffles and votes then mix.
   template <u64 site>
   static DBGBUF_DEVICE_FN u32 gather() {
-    u32 mask;
+    u32 mask, own;
     asm volatile("activemask.b32 %0; // %1" : "=r"(mask) : "n"(site));
-    return mask;
+    asm("mov.u32 %0, %%lanemask_eq;" : "=r"(own));
+    return mask | own;
   }
 
   // The lanes that have the same value as this one.
-  static DBGBUF_DEVICE_FN u32 alike(u32 mask, u64 value) {
-    return __match_any_sync(mask, value) & mask;
-  }
+  static DBGBUF_DEVICE_FN u32 alike(u32 mask, u64 value) { return __match_any_sync(mask, value); }
 
   static DBGBUF_DEVICE_FN u32 count(u32 mask) { return u32(__popc(mask)); }
 
@@ -79,14 +80,14 @@ struct Warp {
   }
 
   static DBGBUF_DEVICE_FN u32 those(u32 mask, bool condition) {
-    return __ballot_sync(mask, condition) & mask;
+    return __ballot_sync(mask, condition);
   }
 
   // Gives the leader the sum.
   static DBGBUF_DEVICE_FN u32 sum(u32 mask, u32 value) {
 #if __CUDA_ARCH__ >= 800
-    if (!DBGBUF_UNLIKELY(mask != ~0u)) return __reduce_add_sync(~0u, value);
-#endif
+    return __reduce_add_sync(mask, value);
+#else
     // Each lane adds what the next one holds, and then looks twice as far. None (-1) is next to the
     // last.
     u32 above;
@@ -100,6 +101,7 @@ struct Warp {
       if (next >= 0) value += theirs, next = beyond;
     }
     return value;
+#endif
   }
 
   static DBGBUF_DEVICE_FN void join(u32 mask) { __syncwarp(mask); }
