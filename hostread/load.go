@@ -80,7 +80,8 @@ func findSegments(data []byte) (segments []segment, damage error) {
 			damage = err
 		}
 		if err != nil {
-			at = nextMagic(data, at)
+			// Skipping what was hashed keeps the search linear.
+			at = nextMagic(data, at+s.HeadBytes())
 			continue
 		}
 		segments = append(segments, segment{s, at})
@@ -97,7 +98,7 @@ func findSegments(data []byte) (segments []segment, damage error) {
 
 func nextMagic(data []byte, at int) int {
 	magic := append([]byte(wire.Magic), wire.Version, 0, 0, 0)
-	for at += wire.Align; at < len(data) && !bytes.HasPrefix(data[at:], magic); {
+	for at < len(data) && !bytes.HasPrefix(data[at:], magic) {
 		at += wire.Align
 	}
 	return at

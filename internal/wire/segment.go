@@ -136,15 +136,16 @@ var (
 )
 
 // ParseSegment decodes the head of the segment that starts data. The result points
-// into data. Errors wrap one of the reasons above.
+// into data. Errors wrap one of the reasons above; with one, the result has only its
+// header, and that only if it is sound.
 func ParseSegment(data []byte) (Segment, error) {
 	header, err := parseHeader(data)
 	if err != nil {
 		return Segment{}, err
 	}
 	s := Segment{SegmentHeader: header}
-	if s.NoteBytes > s.Bytes || uint64(s.HeadBytes()) > s.Bytes || Hash(data[segmentHeaderBytes:s.HeadBytes()]) != s.HeadHash {
-		return Segment{}, fmt.Errorf("%w: its list of call sites and shards fails its checksum", ErrCorrupted)
+	if Hash(data[segmentHeaderBytes:s.HeadBytes()]) != s.HeadHash {
+		return s, fmt.Errorf("%w: its list of call sites and shards fails its checksum", ErrCorrupted)
 	}
 	cells := segmentHeaderBytes + int(s.ShardEntries)*shardEntryBytes
 	s.Shards = Slice[ShardEntry](data[segmentHeaderBytes:cells])
@@ -155,7 +156,7 @@ func ParseSegment(data []byte) (Segment, error) {
 		}
 	}
 	if !s.consistent() {
-		return Segment{}, fmt.Errorf("%w: its sizes do not add up", ErrCorrupted)
+		return Segment{SegmentHeader: header}, fmt.Errorf("%w: its sizes do not add up", ErrCorrupted)
 	}
 	return s, nil
 }
@@ -177,6 +178,8 @@ func parseHeader(data []byte) (SegmentHeader, error) {
 		return h, fmt.Errorf("%w: a header fails its checksum", ErrCorrupted)
 	case h.Bytes > uint64(len(data)):
 		return h, fmt.Errorf("%w: only %d of a segment's %d bytes are there", ErrTruncated, len(data), h.Bytes)
+	case h.NoteBytes > h.Bytes || uint64(h.HeadBytes()) > h.Bytes:
+		return h, fmt.Errorf("%w: a head is larger than its segment", ErrCorrupted)
 	}
 	return h, nil
 }
