@@ -8,6 +8,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/hostread/diff"
 	"github.com/dbgbuf/dbgbuf/internal/capturetest"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // frame is capturetest.Frame with given types, and a choice of each thread's pixel.
@@ -27,6 +28,25 @@ func frame(b *testing.B, types string, pixels int, pixelOf func(thread int) int,
 	capture, err := hostread.Parse(data)
 	testkit.Check(b, err)
 	return capture.All(), len(data)
+}
+
+// BenchmarkCompareWithCPU has a packet for each record on one side, so that no warp can be
+// matched as a whole.
+func BenchmarkCompareWithCPU(b *testing.B) {
+	const pixels, types = 1920 * 1080, "uint32;uint32;uint32;uint32;uint32;uint32"
+	x, bytes := frame(b, types, pixels, func(thread int) int { return thread }, func(int) bool { return false })
+	var builder capturetest.Builder
+	cell := builder.Record("ray", "x,y,prim,inst,a,b", types, 10)
+	for r := range x.Records() {
+		t := r.Thread()
+		builder.Packet(wire.Header{Tag: wire.KindThread<<wire.KindShift | cell, Block: t.Block, Mask: 1, ShapeXY: 256 | 1<<16, FirstZ: t.Index[0] | 1<<16}, r.AppendWords(nil))
+	}
+	y := view(b, &builder)
+	capturetest.Rate(b, pixels, bytes+pixels*wire.PacketBytes(6, 1), func() {
+		if report, err := diff.Compare(x, y, exact); err != nil || report.Verdict != diff.Same {
+			b.Fatal(report, err)
+		}
+	})
 }
 
 // BenchmarkCompare counts a pair as one record. Compare uses one core. By key, B has its

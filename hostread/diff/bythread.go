@@ -12,9 +12,13 @@ func (c *comparison) pairByThread() error {
 	if !slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.keys == nil }) {
 		return nil
 	}
+	whole, parts := !c.hasGaps(), [2][]hostread.View{c.views[:1], c.views[1:]}
+	if whole && c.sameShapes {
+		parts[0], parts[1] = c.twins().Remove(c.views[0], c.views[1])
+	}
 	var next [2]func() ([]thread, error, bool)
-	for side, view := range c.views {
-		threads := c.threads(view, func(s *site) bool { return s.kind != nil && s.kind.keys == nil })
+	for side := range parts {
+		threads := c.threads(parts[side], (*site).byThread)
 		if !c.sameShapes {
 			threads = c.byGlobalIndex(threads)
 		}
@@ -22,7 +26,6 @@ func (c *comparison) pairByThread() error {
 		next[side], stop = iter.Pull2(threads)
 		defer stop()
 	}
-	whole := !c.shifted && !slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.gaps != [2]bool{} })
 	var runs [2][]thread
 	for {
 		for side := range runs {
@@ -54,6 +57,25 @@ func (c *comparison) pairByThread() error {
 		if n < max(len(a), len(b)) {
 			c.align([2][]entry{a, b}, n)
 		}
+	}
+}
+
+func (s *site) byThread() bool { return s.kind != nil && s.kind.keys == nil }
+
+// twins pairs whole warps that match bit for bit, as most do in two runs on a GPU.
+func (c *comparison) twins() hostread.Twins {
+	inA, inB := siteCache{sites: c.sites}, siteCache{sites: c.sites}
+	return hostread.Twins{
+		Launch: func(l *hostread.Launch) uint64 { return c.launches[l] },
+		Sites: func(x, y *hostread.Site) bool {
+			a, b := inA.find(x), inB.find(y)
+			return a.kind == b.kind && (!a.byThread() || a.sameLayout(b))
+		},
+		Found: func(x, y *hostread.Site, records int) {
+			if a := inA.find(x); a.byThread() {
+				c.countPairs(a, inB.find(y), records)
+			}
+		},
 	}
 }
 

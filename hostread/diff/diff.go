@@ -5,6 +5,7 @@ package diff
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 )
@@ -69,6 +70,7 @@ type comparison struct {
 	views    [2]hostread.View
 	kinds    []*kind
 	sites    map[*hostread.Site]*site
+	siteList []*site                     // those that are compared, by their index
 	launches map[*hostread.Launch]uint64 // a number that corresponding launches share
 	// sameShapes says that corresponding launches have their threads in one order.
 	sameShapes bool
@@ -81,8 +83,11 @@ type comparison struct {
 
 	findings []finding
 	unsure   []hostread.Record // the records of either side that were not compared in full
-	values   [2]hostread.Value // scratch
 	report   Report
+
+	// Scratch, for each side.
+	values [2]hostread.Value
+	words  [2][]uint32
 }
 
 // finding is a pair that differs, or a record without a partner.
@@ -112,6 +117,9 @@ func Compare(a, b hostread.View, options Options) (*Report, error) {
 	}
 	c.matchLaunches()
 	c.findGaps()
+	if c.capture(1).Threads() > c.capture(0).Threads() {
+		c.lead = 1
+	}
 	for _, stage := range []func() error{c.pairByKey, c.pairByThread, c.rank} {
 		if err := stage(); err != nil {
 			return nil, err
@@ -149,11 +157,19 @@ func (c *comparison) alone(side int, e entry, near hostread.Record, offset int8)
 	if side == c.lead {
 		near, offset = e.Record, 0
 	}
-	c.findings = append(c.findings, finding{pairOf(side, e.Record, hostread.Record{}), near, offset})
+	c.findings = push(c.findings, finding{pairOf(side, e.Record, hostread.Record{}), near, offset})
+}
+
+// push is append for lists of millions, which append would copy five times over.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }
 
 // skip takes a record whose partner, or lack of one, may be due to missing records.
 func (c *comparison) skip(e entry) {
 	e.site.kind.summary.Unsure++
-	c.unsure = append(c.unsure, e.Record)
+	c.unsure = push(c.unsure, e.Record)
 }

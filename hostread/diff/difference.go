@@ -112,12 +112,14 @@ func describeRecord(r hostread.Record) *Logged {
 	return logged
 }
 
-func (c *comparison) entry(r hostread.Record) *entry { return &entry{r, c.sites[r.Site()]} }
+func (c *comparison) load(r hostread.Record) loaded {
+	return loaded{&entry{r, c.sites[r.Site()]}, r.AppendWords(nil)}
+}
 
 // describeFirst describes the first field in which a pair differs.
 func (c *comparison) describeFirst(p Pair) Difference {
 	if p.HasA() && p.HasB() {
-		a, b := c.entry(p.A), c.entry(p.B)
+		a, b := c.load(p.A), c.load(p.B)
 		for i := range a.site.fields {
 			if result := c.compareField(i, a, b); result.differs {
 				return c.describe(p, i, result.first)
@@ -136,7 +138,7 @@ func (c *comparison) describePair(p Pair, what string) Difference {
 	if p.HasA() {
 		d.InA, side = describeRecord(p.A), 0
 	}
-	e := c.entry(p.on(side))
+	e := c.load(p.on(side))
 	keys := e.site.kind.keys
 	if d.Record, d.byThread = e.site.kind.summary.Record, keys == nil; d.byThread {
 		keys = e.site.kind.columns([]string{"launch", "global_x", "global_y", "global_z"})
@@ -158,7 +160,7 @@ func (c *comparison) describePair(p Pair, what string) Difference {
 // describe describes a mismatch in field i of a pair's kind.
 func (c *comparison) describe(p Pair, i int, m mismatch) Difference {
 	d := c.describePair(p, "value")
-	a, b := c.entry(p.A), c.entry(p.B)
+	a, b := c.load(p.A), c.load(p.B)
 	x, y := a.Value(a.site.fields[i]), b.Value(b.site.fields[i])
 	d.Field = a.site.kind.fields[i].Name
 	if m.scalar == whole {

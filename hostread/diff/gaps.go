@@ -50,6 +50,10 @@ func (c *comparison) findGaps() {
 	}
 }
 
+func (c *comparison) hasGaps() bool {
+	return c.shifted || slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.gaps != [2]bool{} })
+}
+
 func selectionsOf(capture *hostread.Capture) []string {
 	var selections []string
 	for _, launch := range capture.Launches() {

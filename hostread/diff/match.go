@@ -17,7 +17,8 @@ type kind struct {
 	// fields are in the order of the first table's.
 	fields []fieldRule
 	// keys is empty if records pair by thread.
-	keys []keyColumn
+	keys     []keyColumn
+	keyWords int // in a keyedBatch
 	// gaps says that a capture may lack records of this kind that were attempted.
 	gaps    [2]bool
 	summary Summary
@@ -39,9 +40,13 @@ type site struct {
 	// layout is shared by sites whose records match if their bits do. It is 0 if a record
 	// can be cut short.
 	layout int
+	words  int // of a record's fixed part
+	index  int
 	// twin is the first site that this one was paired with.
 	twin *site
 }
+
+func (s *site) sameLayout(other *site) bool { return s.layout != 0 && s.layout == other.layout }
 
 // entry is a record, with its site at hand.
 type entry struct {
@@ -55,8 +60,10 @@ type siteCache struct {
 	last  *site
 }
 
-func (s *siteCache) of(r hostread.Record) *site {
-	if at := r.Site(); s.last == nil || s.last.Site != at {
+func (s *siteCache) of(r hostread.Record) *site { return s.find(r.Site()) }
+
+func (s *siteCache) find(at *hostread.Site) *site {
+	if s.last == nil || s.last.Site != at {
 		s.last = s.sites[at]
 	}
 	return s.last
@@ -125,11 +132,13 @@ func (c *comparison) addKind(k *kind, layouts map[string]int) {
 			}
 			variable = variable || rule.Type.Variable()
 		}
-		if text := describeFields(table); !variable && layouts[text] == 0 {
+		text, words := describeFields(table), record.NewLayout("", slices.Clone(table.Fields)).Words
+		if !variable && layouts[text] == 0 {
 			layouts[text] = len(layouts) + 1
 		}
 		for _, s := range table.Sites {
-			*c.sites[s] = site{Site: s, kind: k, fields: fields, layout: layouts[describeFields(table)]}
+			*c.sites[s] = site{Site: s, kind: k, fields: fields, layout: layouts[text], words: words, index: len(c.siteList)}
+			c.siteList = append(c.siteList, c.sites[s])
 		}
 	}
 }

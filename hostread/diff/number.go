@@ -24,10 +24,7 @@ var formats = [...]struct{ fraction, leastExponent int }{
 // compareNumbers reports whether two scalars of comparable kinds match, and how many steps
 // of their type lie between them.
 func compareNumbers(a, b number, t Tolerance) (match bool, distance uint64) {
-	switch {
-	case a == b:
-		return true, 0
-	case a.kind == record.KindAddress || a.kind == record.KindBool:
+	if a.kind == record.KindAddress || a.kind == record.KindBool {
 		// No two runs have their memory in one place.
 		return (a.bits == 0) == (b.bits == 0), unbounded
 	}

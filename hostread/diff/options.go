@@ -134,12 +134,12 @@ func (c *comparison) chooseKeys(typed []string) error {
 		} else if err := k.useSchemaKeys(); err != nil {
 			return err
 		}
-		k.summary.Key = []string{}
+		k.summary.Key, k.keyWords = []string{}, 1
 		for _, key := range k.keys {
 			if key.Type.Variable() {
 				return fmt.Errorf("key %q of %s is a %s, and a key must have a fixed size", key.Name, k.first().Name, key.Type)
 			}
-			k.summary.Key = append(k.summary.Key, key.Name)
+			k.summary.Key, k.keyWords = append(k.summary.Key, key.Name), k.keyWords+2*key.Type.Scalars()
 		}
 	}
 	if wanted != nil && !used {

@@ -59,6 +59,39 @@ func TestWarpsAgainstSingleThreads(t *testing.T) {
 	}
 }
 
+// Warps that match are paired whole, unless a view has a filter. Both ways must agree.
+func TestWholeWarps(t *testing.T) {
+	everything := func(*hostread.Table) func(*hostread.Batch, []bool) error {
+		return func(*hostread.Batch, []bool) error { return nil }
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		var builders [2]capturetest.Builder
+		for side := range builders {
+			for i, types := range []string{"uint32", "uint32", "uint32 key"} {
+				builders[side].Record(string(rune('p'+i)), "v", types, i+1)
+			}
+		}
+		for range rapid.IntRange(1, 20).Draw(rt, "calls") {
+			cell, n, change := rapid.Uint32Range(1, 3).Draw(rt, "cell"), rapid.Uint32Range(0, 7).Draw(rt, "warp"), rapid.IntRange(0, 20).Draw(rt, "change")
+			w := capturetest.Warp{GridID: n / 4, Block: [3]uint32{n / 2 % 2}, Shape: [3]uint32{64}, Index: int(n % 2), Mask: 0x1E}
+			builders[0].Call(cell, w, func(int) []uint32 { return []uint32{0} })
+			if w.Mask >>= wrong(change == 20); change != 19 {
+				builders[1].Call(cell^uint32(wrong(change == 18 && cell < 3)*3), w, func(thread int) []uint32 { return []uint32{uint32(wrong(change == 17 && thread%32 == 3))} })
+			}
+		}
+		a, b := view(t, &builders[0]), view(t, &builders[1])
+		if only := a.Tables()[0]; rapid.Bool().Draw(rt, "narrow") {
+			a = a.Only(only)
+		}
+		quick, err := diff.Compare(a, b, exact)
+		testkit.Check(t, err)
+		slow, err := diff.Compare(a.Where(everything), b, exact)
+		if testkit.Check(t, err); quick.String() != slow.String() {
+			rt.Fatalf("got\n%v\nwant\n%v", quick, slow)
+		}
+	})
+}
+
 func TestBuiltInKey(t *testing.T) {
 	a, b := gpu(), gpu()
 	for i := range 100 {

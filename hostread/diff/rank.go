@@ -31,8 +31,9 @@ type ranked struct {
 // ranking is the state of one rank.
 type ranking struct {
 	*comparison
-	nodes map[*site]*node
-	list  []*node
+	nodes  map[*site]*node
+	list   []*node
+	blocks []hostread.View
 }
 
 // nodeOf returns a site's node. The lead's sites stand for those that were paired with them.
@@ -47,7 +48,20 @@ func (r *ranking) nodeOf(s *site, side int) *node {
 	return r.nodes[s]
 }
 
-// paths calls do with each thread of the lead, with the records that it lacks put where
+// blocksOf returns the blocks of the lead that have findings. The others would cost time,
+// and have little to add.
+func (c *comparison) blocksOf(placed []finding) []hostread.View {
+	var blocks []hostread.View
+	for i := range placed {
+		near := placed[i].near
+		if i == 0 || near.Launch() != placed[i-1].near.Launch() || near.Launch().Shape != [3]uint32{} && !sameBlock(near, placed[i-1].near) {
+			blocks = append(blocks, c.capture(c.lead).All().Around(near))
+		}
+	}
+	return blocks
+}
+
+// paths calls do with each thread of those blocks, with the records that it lacks put where
 // they belong, and then with each thread of the other side that has some that fit nowhere.
 func (r *ranking) paths(placed, strays []finding, do func(launch uint64, path []visit)) error {
 	var path []visit
@@ -55,7 +69,7 @@ func (r *ranking) paths(placed, strays []finding, do func(launch uint64, path []
 		return visit{r.nodeOf(r.sites[f.on(1-r.lead).Site()], 1-r.lead), f}
 	}
 	var at *node
-	for run, err := range r.threads(r.capture(r.lead).All(), func(*site) bool { return true }) {
+	for run, err := range r.threads(r.blocks, func(*site) bool { return true }) {
 		if err != nil {
 			return err
 		}
@@ -126,8 +140,8 @@ func (c *comparison) rank() error {
 	if len(c.findings) == 0 {
 		return nil
 	}
-	r := ranking{comparison: c, nodes: map[*site]*node{}}
 	placed, strays := c.sortFindings()
+	r := ranking{comparison: c, nodes: map[*site]*node{}, blocks: c.blocksOf(placed)}
 	err := r.paths(placed, strays, func(_ uint64, path []visit) {
 		path[0].node.entered = true
 		for i, v := range path[1:] {
@@ -145,13 +159,13 @@ func (c *comparison) rank() error {
 	err = r.paths(placed, strays, func(launch uint64, path []visit) {
 		at, hash, before := step{launch: launch}, uint64(0), len(ofThreads)
 		for _, v := range path {
-			at, hash = at.then(v.node), hashKey([]uint64{uint64(v.node.stage), uint64(v.node.place)}, hash)
+			at, hash = at.then(v.node), mix(hash, uint64(v.node.stage)<<32|uint64(v.node.place))
 			if v.finding == nil {
 				continue
 			}
 			here := ranked{finding: v.finding, node: v.node, step: at}
 			if len(ofThreads) == before {
-				ofThreads = append(ofThreads, here)
+				ofThreads = push(ofThreads, here)
 			}
 			if best, ok := ofSites[v.node]; !ok || at.compare(best.step) < 0 {
 				ofSites[v.node] = here
@@ -235,7 +249,7 @@ func (c *comparison) recall(first *finding) error {
 	}
 	var matched []hostread.Record
 	sites, reached := siteCache{sites: c.sites}, false
-	for r, err := range c.views[c.lead].Records() {
+	for r, err := range c.views[c.lead].Around(first.near).Records() {
 		if err != nil {
 			return err
 		}

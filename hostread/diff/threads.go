@@ -32,12 +32,6 @@ func (t threadID) compare(other threadID) int {
 	return 1
 }
 
-// threadOf returns an id that sorts in r's own thread order.
-func (c *comparison) threadOf(r hostread.Record) threadID {
-	z, y, x := r.ThreadOrder()
-	return threadID{c.launches[r.Launch()], z, y, x}
-}
-
 // globalOf returns an id that does not depend on the shape of r's block.
 func (c *comparison) globalOf(r hostread.Record) threadID {
 	global := r.Global()
@@ -52,9 +46,28 @@ type thread struct {
 
 var errOrder = errors.New("a list of records must be in thread order to be compared")
 
-// threads iterates over the records of a view whose sites pass keep, in runs of whole
-// threads. Each run is valid until the next.
-func (c *comparison) threads(view hostread.View, keep func(*site) bool) iter.Seq2[[]thread, error] {
+func sameThread(a, b hostread.Record) bool {
+	az, ay, ax := a.ThreadOrder()
+	bz, by, bx := b.ThreadOrder()
+	return ax == bx && ay == by && az == bz && a.Launch() == b.Launch()
+}
+
+// batches iterates over views one after the other.
+func batches(views []hostread.View) iter.Seq2[*hostread.Batch, error] {
+	return func(yield func(*hostread.Batch, error) bool) {
+		for _, view := range views {
+			for batch, err := range view.Batches() {
+				if !yield(batch, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// threads iterates over the records of consecutive views whose sites pass keep, in runs of
+// whole threads. Each run is valid until the next.
+func (c *comparison) threads(views []hostread.View, keep func(*site) bool) iter.Seq2[[]thread, error] {
 	return func(yield func([]thread, error) bool) {
 		var records []entry
 		var threads []thread
@@ -62,7 +75,7 @@ func (c *comparison) threads(view hostread.View, keep func(*site) bool) iter.Seq
 		var id, last threadID
 		var at *site
 		start, kept := 0, false // of the thread that is being read
-		for batch, err := range view.Batches() {
+		for batch, err := range batches(views) {
 			if err != nil {
 				yield(nil, err)
 				return

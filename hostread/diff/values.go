@@ -25,19 +25,29 @@ type outcome struct {
 	first, worst mismatch
 }
 
+// loaded is a record with the words of its fixed part.
+type loaded struct {
+	*entry
+	words []uint32
+}
+
 // pair takes two records that stand for each other.
 func (c *comparison) pair(a, b *entry) {
-	k := a.site.kind
-	k.summary.Paired++
-	if a.site.twin == nil || b.site.twin == nil {
-		a.site.twin, b.site.twin = b.site, a.site
-	}
-	if a.site.layout == 0 || a.site.layout != b.site.layout || !a.SameBits(b.Record) {
-		c.compareFields(a, b)
+	c.countPairs(a.site, b.site, 1)
+	x, y := a.AppendWords(c.words[0][:0]), b.AppendWords(c.words[1][:0])
+	if c.words = [2][]uint32{x, y}; !a.site.sameLayout(b.site) || !slices.Equal(x, y) {
+		c.compareFields(loaded{a, x}, loaded{b, y})
 	}
 }
 
-func (c *comparison) compareFields(a, b *entry) {
+func (c *comparison) countPairs(a, b *site, pairs int) {
+	a.kind.summary.Paired += pairs
+	if a.twin == nil || b.twin == nil {
+		a.twin, b.twin = b, a
+	}
+}
+
+func (c *comparison) compareFields(a, b loaded) {
 	k, pair := a.site.kind, Pair{a.Record, b.Record}
 	differs, cut := false, false
 	for i := range k.fields {
@@ -53,7 +63,7 @@ func (c *comparison) compareFields(a, b *entry) {
 	}
 	if differs {
 		k.summary.Differing++
-		c.findings = append(c.findings, finding{Pair: pair, near: pair.on(c.lead)})
+		c.findings = push(c.findings, finding{Pair: pair, near: pair.on(c.lead)})
 	} else if cut {
 		k.summary.Cut++
 		c.unsure = append(c.unsure, a.Record, b.Record)
@@ -61,36 +71,40 @@ func (c *comparison) compareFields(a, b *entry) {
 }
 
 // compareField compares field i of the records' kind.
-func (c *comparison) compareField(i int, a, b *entry) (result outcome) {
+func (c *comparison) compareField(i int, a, b loaded) (result outcome) {
 	rule := &a.site.kind.fields[i]
 	if rule.ignored {
 		return result
 	}
-	fieldA, fieldB := a.site.fields[i], b.site.fields[i]
-	kindA, kindB := a.site.Table.Fields[fieldA].Type.Kind.Scalar(), b.site.Table.Fields[fieldB].Type.Kind.Scalar()
-	scalars := func(j int, x, y uint64) {
-		if match, distance := compareNumbers(number{kindA, x}, number{kindB, y}, rule.tolerance); !match {
-			result.add(mismatch{j, distance})
-		}
-	}
+	fieldA, fieldB := &a.site.Table.Fields[a.site.fields[i]], &b.site.Table.Fields[b.site.fields[i]]
+	kindA, kindB := fieldA.Type.Kind.Scalar(), fieldB.Type.Kind.Scalar()
 	if !rule.Type.Variable() {
 		for j := range rule.Type.Scalars() {
-			scalars(j, a.Scalar(fieldA, j), b.Scalar(fieldB, j))
+			x := number{kindA, hostread.Scalar(a.words, kindA, fieldA.Offset+j*kindA.Size())}
+			if y := (number{kindB, hostread.Scalar(b.words, kindB, fieldB.Offset+j*kindB.Size())}); x != y {
+				result.compare(j, x, y, rule.tolerance)
+			}
 		}
 		return result
 	}
 	x, y := &c.values[0], &c.values[1]
-	a.Load(fieldA, x)
-	b.Load(fieldB, y)
+	a.Load(a.site.fields[i], x)
+	b.Load(b.site.fields[i], y)
 	if x.Null != y.Null || !slices.Equal(x.Dims, y.Dims) || kindA == record.KindString && !mayBeSameText(x, y) {
 		result.add(mismatch{whole, unbounded})
 		return result
 	}
 	for j := range min(len(x.Bits), len(y.Bits)) {
-		scalars(j, x.Bits[j], y.Bits[j])
+		result.compare(j, number{kindA, x.Bits[j]}, number{kindB, y.Bits[j]}, rule.tolerance)
 	}
 	result.cut = x.Cut || y.Cut
 	return result
+}
+
+func (o *outcome) compare(scalar int, a, b number, t Tolerance) {
+	if match, distance := compareNumbers(a, b, t); !match {
+		o.add(mismatch{scalar, distance})
+	}
 }
 
 func (o *outcome) add(m mismatch) {

@@ -1,0 +1,240 @@
+package diff
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+// keyedBatch is some consecutive records that have keys.
+type keyedBatch struct {
+	records []entry
+	// data has each record's key and then its words. A key is the kind's index, and two
+	// words for each scalar.
+	data   []uint32
+	starts []int
+	hashes []uint64
+}
+
+func (b *keyedBatch) key(i int) []uint32 {
+	return b.data[b.starts[i]:][:b.records[i].site.kind.keyWords]
+}
+func (b *keyedBatch) keyAndWords(i int) []uint32 { return b.data[b.starts[i]:b.starts[i+1]] }
+
+// keyPart is where a site's records have one scalar of their key.
+type keyPart struct {
+	kind   record.Kind
+	offset int
+	// builtIn is set in their place for a built-in column: it has a batch's values.
+	builtIn *[]uint64
+}
+
+// keyParts returns each site's parts, by its index, and the built-in columns that they need.
+func (c *comparison) keyParts() ([][]keyPart, map[*keyColumn]*[]uint64) {
+	parts, columns, byName := make([][]keyPart, len(c.siteList)), map[*keyColumn]*[]uint64{}, map[string]*[]uint64{}
+	for i, s := range c.siteList {
+		for _, key := range s.kind.keys {
+			if key.Field < 0 {
+				if byName[key.Name] == nil {
+					byName[key.Name] = new([]uint64)
+					columns[&key] = byName[key.Name]
+				}
+				parts[i] = append(parts[i], keyPart{builtIn: byName[key.Name]})
+				continue
+			}
+			field := &s.Table.Fields[s.fields[key.Field]]
+			for j, kind := 0, field.Type.Kind.Scalar(); j < field.Type.Scalars(); j++ {
+				parts[i] = append(parts[i], keyPart{kind: kind, offset: field.Offset + j*kind.Size()})
+			}
+		}
+	}
+	return parts, columns
+}
+
+// floatKey returns a float in a form that does not depend on its width.
+func floatKey(kind record.Kind, bits uint64) uint64 {
+	if v := kind.Float64(bits); !math.IsNaN(v) {
+		return math.Float64bits(v)
+	}
+	return math.MaxUint64
+}
+
+// mix adds a word to a hash.
+func mix(hash, word uint64) uint64 {
+	high, low := bits.Mul64(hash^word, 0x9E3779B97F4A7C15)
+	return high ^ low
+}
+
+// hashSeed keeps any capture from being slow every time.
+var hashSeed = rand.Uint64()
+
+// readKeyed calls do with the records of one side that have keys, in thread order.
+func (c *comparison) readKeyed(side int, do func(*keyedBatch)) error {
+	var b keyedBatch
+	parts, columns := c.keyParts()
+	sites := siteCache{sites: c.sites}
+	for batch, err := range c.views[side].Batches() {
+		if err != nil {
+			return err
+		}
+		for column, values := range columns {
+			*values = batch.Column(column, *values)
+		}
+		b = keyedBatch{b.records[:0], b.data[:0], append(b.starts[:0], 0), b.hashes[:0]}
+		row := -1
+		for r := range batch.Records() {
+			row++
+			if s := sites.of(r); s.kind != nil && s.kind.keys != nil {
+				b.add(entry{r, s}, parts[s.index], row)
+			}
+		}
+		do(&b)
+	}
+	return nil
+}
+
+func (b *keyedBatch) add(e entry, parts []keyPart, row int) {
+	start, k := len(b.data), e.site.kind
+	data := e.AppendWords(slices.Grow(b.data, k.keyWords)[:start+k.keyWords])
+	key, words := data[start:], data[start+k.keyWords:]
+	key[0] = uint32(k.index)
+	hash := hashSeed + uint64(k.index)<<40
+	for i, part := range parts {
+		var scalar uint64
+		if part.builtIn != nil {
+			scalar = (*part.builtIn)[row]
+		} else if scalar = hostread.Scalar(words, part.kind, part.offset); part.kind.Float() {
+			scalar = floatKey(part.kind, scalar)
+		}
+		key[1+2*i], key[2+2*i], hash = uint32(scalar), uint32(scalar>>32), mix(hash, scalar)
+	}
+	b.records, b.data = append(b.records, e), data
+	b.starts, b.hashes = append(b.starts, len(data)), append(b.hashes, mix(hash, 0))
+}
+
+// keyIndex finds the lead's records by key. The two sides' orders are often unrelated, so
+// cache misses are the whole cost. A record that matches takes two: its slot, and its row.
+type keyIndex struct {
+	records []hostread.Record
+	// rows has a row for each record: the words below, its key, and a copy of its words.
+	rows []uint32
+	// places has each record's slot value: the top of its key's hash, and its row's offset.
+	places []uint64
+	// slots is a hash table of keys, each with the place of its first record that is not taken.
+	slots []uint64
+	shift int // turns a hash into a slot's index
+}
+
+// The words of a row.
+const (
+	rowRecord = iota // its index
+	rowSite
+	rowNext // the index of the next record with this key, or 0
+	rowTaken
+	rowKey
+
+	offsetBits = 36
+	offsetMask = 1<<offsetBits - 1
+)
+
+func (x *keyIndex) row(place uint64) []uint32 { return x.rows[place&offsetMask:] }
+
+func (c *comparison) indexLead() (*keyIndex, error) {
+	// With a filter these are too many, but memory that is never touched costs little.
+	records, words := 0, 1
+	for _, k := range c.kinds {
+		for _, table := range k.tables[c.lead] {
+			if k.keys != nil {
+				records, words = records+table.Records, words+table.Records*(rowKey+k.keyWords+c.sites[table.Sites[0]].words)
+			}
+		}
+	}
+	if records > math.MaxUint32 || words > offsetMask {
+		return nil, errors.New("at most 2^32 records, of 256 GiB in all, can be paired by key")
+	}
+	// No row starts at 0, which marks an empty slot.
+	x := &keyIndex{records: make([]hostread.Record, 0, records), rows: make([]uint32, 1, words), places: make([]uint64, 0, records)}
+	err := c.readKeyed(c.lead, func(b *keyedBatch) {
+		for i, e := range b.records {
+			x.places = append(x.places, b.hashes[i]&^offsetMask|uint64(len(x.rows)))
+			x.rows = append(x.rows, uint32(len(x.records)), uint32(e.site.index), 0, 0)
+			x.rows, x.records = append(x.rows, b.keyAndWords(i)...), append(x.records, e.Record)
+		}
+	})
+	width := bits.Len(uint(len(x.records) * 3 / 2))
+	x.slots, x.shift = make([]uint64, 1<<width), 64-width
+	const ahead = 1024
+	for i, place := range slices.Backward(x.places) {
+		if i%ahead == ahead-1 {
+			x.fetchSlots(x.places[i+1-ahead : i+1])
+		}
+		row := x.row(place)
+		slot := &x.slots[x.find(place, c.keyOf(row))]
+		if *slot != 0 {
+			row[rowNext] = x.row(*slot)[rowRecord]
+		}
+		*slot = place
+	}
+	return x, err
+}
+
+func (c *comparison) keyOf(row []uint32) []uint32 {
+	return row[rowKey:][:c.kinds[row[rowKey]].keyWords]
+}
+
+// home returns the first slot to try for a hash or a place.
+func (x *keyIndex) home(hash uint64) int { return int(hash &^ offsetMask >> x.shift) }
+
+// find returns the index of a key's slot, or of the empty one where it would go.
+func (x *keyIndex) find(hash uint64, key []uint32) int {
+	for at := x.home(hash); ; at = (at + 1) & (len(x.slots) - 1) {
+		slot := x.slots[at]
+		if slot == 0 {
+			return at
+		}
+		if (slot^hash)&^offsetMask != 0 {
+			continue
+		}
+		if theirs := x.row(slot)[rowKey:]; theirs[0] == key[0] && slices.Equal(theirs[:len(key)], key) {
+			return at
+		}
+	}
+}
+
+// fetchSlots and fetchRows read what find soon will. No read waits for another here, so
+// their cache misses overlap. The results only keep the compiler from dropping them.
+//
+//go:noinline
+func (x *keyIndex) fetchSlots(hashes []uint64) (sum uint64) {
+	for _, hash := range hashes {
+		sum += x.slots[x.home(hash)]
+	}
+	return sum
+}
+
+//go:noinline
+func (x *keyIndex) fetchRows(hashes []uint64) (sum uint32) {
+	const cacheLine = 16
+	for _, hash := range hashes {
+		row := x.row(x.slots[x.home(hash)])
+		sum += row[0] + row[min(cacheLine, len(row))-1]
+	}
+	return sum
+}
+
+// take returns the row of a slot's first record that is not yet taken, or nil.
+func (x *keyIndex) take(at int) []uint32 {
+	row := x.row(x.slots[at])
+	if x.slots[at] == 0 || row[rowTaken] != 0 {
+		return nil
+	}
+	if row[rowTaken] = 1; row[rowNext] != 0 {
+		x.slots[at] = x.places[row[rowNext]]
+	}
+	return row
+}
