@@ -35,6 +35,12 @@
 
 // One copy for a whole process, even across libraries built with hidden visibility.
 #define DBGBUF_SHARED __attribute__((visibility("default")))
+// One copy for each library or program, which may have its own CUDA runtime and be unloaded.
+#ifdef __CUDACC_RTC__
+#define DBGBUF_LOCAL
+#else
+#define DBGBUF_LOCAL __attribute__((visibility("hidden")))
+#endif
 
 namespace dbgbuf {
 inline namespace v1 {

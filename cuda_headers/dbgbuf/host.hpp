@@ -21,9 +21,15 @@ struct HostThread {
 
 DBGBUF_SHARED inline thread_local HostThread host_thread;
 
+// A handle of this value makes a call ask first_host_call for the real one; module.hpp sets both.
+constexpr u64 kAskFirst = 1;
+DBGBUF_LOCAL inline u64 (*first_host_call)() = nullptr;
+
 struct Host : OneLane {
-  static Config* config() {
-    return reinterpret_cast<Config*>(__atomic_load_n(&dbgbuf_v1_host_handle, __ATOMIC_ACQUIRE));
+  DBGBUF_LOCAL static Config* config() {
+    u64 handle = __atomic_load_n(&dbgbuf_v1_host_handle, __ATOMIC_ACQUIRE);
+    if (DBGBUF_UNLIKELY(handle == kAskFirst)) handle = first_host_call();
+    return reinterpret_cast<Config*>(handle);
   }
 
   static Identity identity() { return host_thread.identity; }

@@ -57,6 +57,10 @@ struct Device : Warp {};
 }  // namespace dbgbuf
 #endif
 
+#if !defined(DBGBUF_DISABLE) && !defined(__CUDACC_RTC__)
+#include "module.hpp"
+#endif
+
 #ifdef __CUDA_ARCH__
 #define DBGBUF_TARGET ::dbgbuf::detail::Device<>
 #else

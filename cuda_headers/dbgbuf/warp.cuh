@@ -6,7 +6,7 @@
 #ifndef DBGBUF_DISABLE
 extern "C" {
 #if defined(__CUDACC_RDC__)
-inline __constant__ unsigned long long dbgbuf_v1_handle;
+DBGBUF_LOCAL inline __constant__ unsigned long long dbgbuf_v1_handle;
 #elif defined(__CUDACC_RTC__)
 __constant__ unsigned long long dbgbuf_v1_handle;
 #else

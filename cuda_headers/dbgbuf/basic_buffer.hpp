@@ -1,0 +1,284 @@
+// What every buffer can do, on any Memory. It mirrors Buffer and File in Go, and needs no CUDA.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "handle.cuh"
+#include "registry.hpp"
+#include "selection.hpp"
+#include "storage.hpp"
+
+namespace dbgbuf {
+inline namespace v1 {
+
+// Which records a full buffer holds.
+enum class Keep {
+  kFirst,  // later ones are counted as lost; each site still gets its first packet
+  kLast,   // the oldest are overwritten, like a flight recorder
+};
+
+struct Options {
+  Placement placement = Placement::kDevice;
+  Keep keep = Keep::kFirst;
+  // Entries of the site table. A site takes one for every 472 bytes of its text.
+  unsigned long long sites = detail::kDefaultCells;
+};
+
+// Its methods may be called from any thread. All but peek() first wait for the device's kernels,
+// and no kernel that logs may start until they return.
+class BasicBuffer {
+  using u32 = detail::u32;
+  using u64 = detail::u64;
+  using Config = detail::Config;
+
+ public:
+  // Makes room for `size` bytes of packets. If that fails, error() and every method say why.
+  BasicBuffer(std::unique_ptr<Memory> memory, u64 size, Options options = {})
+      : memory_(std::move(memory)) {
+    error_ = create(size, options).during("dbgbuf: a buffer of " + std::to_string(size) + " bytes");
+    if (error_) memory_.reset();
+  }
+
+  Error error() const { return error_; }
+
+  // The address of the control area: what dbgbuf_v1_handle must hold in a module that is loaded
+  // through the driver API. It is 0 after a failure.
+  u64 address() const { return memory_ ? memory_->control_address() : 0; }
+
+  // For code that is given its buffer as a parameter, such as OptiX. Take one for each launch.
+  Handle handle() { return {address(), ++handles_}; }
+
+  // Changes which calls log, from the next launch on. The capture states it.
+  Error select(const Selection& selection) {
+    return locked("selecting", [&] {
+      detail::Selection encoded;
+      if (Error error = detail::encode(selection, encoded)) return error;
+      return change([&] { return apply(encoded, selection.text()); });
+    });
+  }
+
+  // Empties the buffer. The selection and the mark stay.
+  Error reset() {
+    return locked("resetting", [&] { return change([&] { return clear(); }); });
+  }
+
+  // Writes a capture file. On failure, an older file stays as it was. After a kernel has faulted, a
+  // buffer placed on the host still saves every record whose call had completed.
+  Error save(const std::string& path) {
+    return locked("saving", [&] {
+      detail::Output out(path);
+      return out.commit_unless(append_to(out, 0, 0));
+    });
+  }
+
+  // Saves without waiting, so that it works while a kernel runs or hangs. The buffer must be placed
+  // on the host. Packets that are being written are left out and counted.
+  Error peek(const std::string& path) {
+    if (error_) return error_;
+    if (!memory_->mapped()) {
+      return Error("dbgbuf: only a buffer with Placement::kHost can be read while its kernels run");
+    }
+    const std::lock_guard<std::mutex> lock(state_);
+    detail::Output out(path);
+    detail::Segment s = begin();
+    survey().salvaged(s);
+    s.notes += detail::note(detail::kNoteEnding,
+                            "read without waiting: kernels may still have been running");
+    return out.commit_unless(finish(s, out)).during("dbgbuf: saving");
+  }
+
+ protected:
+  // The mark, which the epoch follows. Setting one must also add 1 to the other.
+  static constexpr u64 kMarkOffset = offsetof(Config, mark);
+
+  Memory& memory() const { return *memory_; }
+
+ private:
+  friend class File;
+
+  Error create(u64 size, const Options& options) {
+    using namespace detail;
+    if (size < kMinSize || size > kMaxSize) {
+      return Error("choose from " + std::to_string(kMinSize >> 10) + " KiB to " +
+                   std::to_string(kMaxSize >> 30) + " GiB");
+    }
+    if (options.sites < kMinCells || options.sites > kMaxCells) {
+      return Error("choose from " + std::to_string(kMinCells) + " to " + std::to_string(kMaxCells) +
+                   " sites");
+    }
+    const Geometry& g = geometry_ = Geometry(size, options.sites);
+    Error error = memory_->allocate(g.control_bytes(), g.data_bytes(), options.placement);
+    if (error) return error;
+    config_ = g.config(memory_->data_address());
+    // A random salt keeps packets that an earlier buffer left in this memory from verifying.
+    config_.salt = std::random_device()();
+    if (options.keep == Keep::kLast) config_.flags |= kFlagKeepLast;
+    if (memory_->mapped()) config_.flags |= kFlagMirror;
+
+    char host[256] = {};
+    ::gethostname(host, sizeof host - 1);
+    notes_ = note(kNoteHost, host) + note(kNotePID, std::to_string(::getpid()));
+    if (*job_rank()) notes_ += note(kNoteRank, job_rank());
+    notes_ += note(kNoteDevice, memory_->name());
+
+    error = memory_->zero(0, g.control_bytes() + (memory_->mapped() ? 0 : g.shard(0).offset));
+    if (!error) error = put(0, config_);
+    if (!error) error = put(kKeysOffset + 8 * kUnlistedCell, u64(kKeyReserved));
+    return error ? error : memory_->bind();
+  }
+
+  template <class T>
+  Error put(u64 offset, const T& value) {
+    return memory_->write(offset, &value, sizeof value);
+  }
+
+  template <class Work>
+  Error locked(const std::string& what, Work work) {
+    const std::lock_guard<std::mutex> lock(busy_);
+    return error_ ? error_ : work().during("dbgbuf: " + what);
+  }
+
+  // Does work once the kernels have finished, with peek() locked out too.
+  template <class Work>
+  Error change(Work work) {
+    if (Error error = memory_->wait()) return error;
+    const std::lock_guard<std::mutex> lock(state_);
+    return work();
+  }
+
+  Error apply(const detail::Selection& selection, const std::string& text) {
+    using namespace detail;
+    u32 epoch = 0;
+    Error error = memory_->read(&epoch, offsetof(Config, epoch), sizeof epoch);
+    config_.flags = (config_.flags & ~kFlagSelecting) | (text.empty() ? 0 : kFlagSelecting);
+    if (!error) error = put(kSelectionOffset, selection);
+    if (!error) error = memory_->zero(geometry_.admitted_offset(), 4ull * geometry_.cells);
+    if (!error) error = put(offsetof(Config, epoch), ++epoch);
+    if (!error) error = put(offsetof(Config, flags), config_.flags);
+    if (!error) selections_.push_back(note(kNoteSelection, std::to_string(epoch) + " " + text));
+    return error;
+  }
+
+  Error clear() {
+    using namespace detail;
+    if (memory_->mapped()) {
+      // After a crash only zeros tell unwritten bytes from torn ones.
+      Segment s = begin();
+      if (Error error = survey().settled(s, control_)) return error;
+      survey().erase(s);
+    }
+    if (!selections_.empty()) selections_.erase(selections_.begin(), selections_.end() - 1);
+    const u64 counts = geometry_.lost_offset();
+    Error error = memory_->zero(kCursorsOffset, kKeysOffset - kCursorsOffset);
+    if (!error) error = memory_->zero(counts, geometry_.control_bytes() - counts);
+    return error ? error : put(offsetof(Config, salt), ++config_.salt);
+  }
+
+  detail::Survey survey() const { return {*memory_, geometry_}; }
+
+  detail::Segment begin() const {
+    detail::Segment s;
+    s.header.device = u32(memory_->index()), s.header.salt = config_.salt;
+    s.header.shard_count = geometry_.shards, s.header.shard_bytes = geometry_.shard_bytes;
+    s.header.cell_count = geometry_.cells;
+    if (config_.flags & detail::kFlagKeepLast) s.header.flags = detail::kSegmentKeepLast;
+    s.notes = notes_;
+    for (const std::string& selection : selections_) s.notes += selection;
+    return s;
+  }
+
+  Error finish(detail::Segment& s, detail::Output& out) const {
+    for (const std::string& text : memory_->notices()) {
+      s.notes += detail::note(detail::kNoteNotice, text);
+    }
+    if (s.shards.empty()) {
+      s.notes +=
+          detail::note(detail::kNoteBound,
+                       "nothing has logged since the buffer was created or reset: check that "
+                       "the launch succeeded, and that it reaches a call");
+    }
+    return survey().write(s, out);
+  }
+
+  Error append_to(detail::Output& out, u32 flags, u32 part) {
+    const Error failure = memory_->wait();
+    detail::Segment s = begin();
+    s.header.flags |= flags, s.header.part = part;
+    if (!failure) {
+      if (Error error = survey().settled(s, control_)) return error;
+    } else if (memory_->mapped()) {
+      survey().salvaged(s);
+      s.notes += detail::note(detail::kNoteEnding, failure.what());
+    } else {
+      return Error(failure.what() + std::string("; device memory cannot be read after that, so "
+                                                "create the buffer with Placement::kHost"));
+    }
+    return finish(s, out);
+  }
+
+  // busy_ is held across waits, which last for ever on a hung kernel. peek() must work even then,
+  // so it takes only state_. What it reads changes under both.
+  std::mutex busy_, state_;
+  std::unique_ptr<Memory> memory_;
+  Error error_;
+  detail::Geometry geometry_;
+  Config config_{};  // as on the device, but for the mark and epoch
+  std::string notes_;
+  std::vector<std::string> selections_;
+  std::vector<u64> control_;
+  std::atomic<u64> handles_{0};  // made so far
+};
+
+// A capture file that grows as buffers are drained into it, in constant memory. It replaces an
+// older one only once the first drain(), or close(), has succeeded.
+class File {
+ public:
+  explicit File(const std::string& path) : out_(std::make_unique<detail::Output>(path)) {}
+  ~File() { static_cast<void>(close()); }
+
+  Error error() const { return out_ ? out_->error().during("dbgbuf") : Error(); }
+
+  // Appends the buffer's records and resets it. If writing fails, the records stay in the buffer
+  // and the file stays whole. After a kernel has faulted, it appends what save() would write and
+  // returns the kernel's error.
+  Error drain(BasicBuffer& buffer) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!out_) return Error("dbgbuf: draining: the file is closed");
+    Error error = buffer.locked("draining", [&] {
+      if (Error e = out_->commit_unless(buffer.append_to(*out_, detail::kSegmentMore, parts_))) {
+        return e;
+      }
+      parts_++;
+      return buffer.change([&] { return buffer.clear(); });
+    });
+    failed_ = bool(error);
+    return error;
+  }
+
+  // Ends the file. One that was never closed still opens, with a notice.
+  Error close() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::unique_ptr<detail::Output> out = std::move(out_);
+    // A file that got nothing because of a failure must not replace an older one.
+    if (!out || (failed_ && parts_ == 0)) return {};
+    detail::Segment last;
+    last.header.part = parts_;
+    if (!parts_)
+      last.notes = detail::note(detail::kNoteBound, "no buffer was drained into this file");
+    if (failed_)
+      last.notes = detail::note(detail::kNoteNotice, "the last drain into this file failed");
+    const std::string head = last.head();
+    return out->commit_unless(out->write(head.data(), head.size())).during("dbgbuf: closing");
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<detail::Output> out_;
+  detail::u32 parts_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace v1
+}  // namespace dbgbuf

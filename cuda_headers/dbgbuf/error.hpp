@@ -1,0 +1,32 @@
+// How the host classes report failure. They neither throw nor exit.
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace dbgbuf {
+inline namespace v1 {
+
+// True if something failed: `if (auto error = buffer.save("run.dbg")) puts(error.what());`
+class [[nodiscard]] Error {
+ public:
+  Error() = default;
+  explicit Error(std::string message) : message_(std::move(message)) {}
+  Error(const Error&) = default;
+  // It returns nothing, or nvcc would warn of a discarded Error at each assignment.
+  void operator=(const Error& other) { message_ = other.message_; }
+
+  explicit operator bool() const { return !message_.empty(); }
+  const char* what() const { return message_.c_str(); }
+
+  // The same error, saying what was being done.
+  Error during(const std::string& what) const {
+    return *this ? Error(what + ": " + message_) : Error();
+  }
+
+ private:
+  std::string message_;
+};
+
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,164 @@
+// The process's list of translation units that log, and of the buffers that they log to.
+#pragma once
+
+#include "host.hpp"
+#include "system.hpp"
+
+// Whether this file can call the CUDA runtime: nvcc builds it, or it has included cuda_runtime.h.
+#if defined(__CUDACC__) || defined(CUDART_VERSION)
+#define DBGBUF_CUDA_RUNTIME 1
+#endif
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+constexpr int kMaxGpus = 64;
+
+// A buffer, as modules see it.
+struct Binding {
+  u64 handle;
+  // Host memory that was pinned for a GPU's buffer. A cudaDeviceReset unpins it, which is the only
+  // sign that the handle's memory may by now be someone else's.
+  char* pinned;
+};
+
+// A translation unit. Only its own code can set its constant, as each library may have its own
+// CUDA runtime.
+struct Module {
+  Module* next;
+  u64* host_handle;
+  const char* (*bind)(int gpu, Binding);  // returns why it failed; null without device code
+  u64 unbound;                            // a bit for each GPU on which it did
+};
+
+// The buffers of one GPU, or of host code. The program's own comes before that of `dbgbuf run`.
+struct Slot {
+  Binding own, run;
+  u64 run_bytes;
+  u64 handed_over;  // one more than the bytes asked for, when `dbgbuf run` last got a copy
+  bool run_on_device, run_ended;
+
+  Binding current() const { return own.handle ? own : run; }
+};
+
+// All zero is its first state.
+struct Registry {
+  bool locked;
+  bool ever_bound;
+  bool greeted, gpus_attached;  // by `dbgbuf run`
+  bool watch_host;              // the next host call without a buffer must be noticed
+  bool host_call_missed;
+  int gpu_count;
+  Module* modules;
+  Slot host, gpus[kMaxGpus];
+
+  void bind_host() {
+    const u64 handle = host.current().handle;
+    ever_bound |= handle != 0;
+    for (Module* m = modules; m; m = m->next) {
+      __atomic_store_n(m->host_handle,
+                       handle       ? handle
+                       : watch_host ? kAskFirst
+                                    : 0,
+                       __ATOMIC_RELEASE);
+    }
+  }
+
+  // Binds one module on one GPU, and returns why that failed.
+  const char* bind(Module& module, int gpu) {
+    if (!module.bind) return nullptr;
+    const char* failure = module.bind(gpu, gpus[gpu].current());
+    module.unbound = (module.unbound & ~(1ull << gpu)) | u64(failure != nullptr) << gpu;
+    return failure;
+  }
+
+  const char* bind_gpu(int gpu) {
+    ever_bound |= gpus[gpu].current().handle != 0;
+    const char* first = nullptr;
+    for (Module* m = modules; m; m = m->next) {
+      const char* failure = bind(*m, gpu);
+      if (!first) first = failure;
+    }
+    return first;
+  }
+};
+
+DBGBUF_SHARED inline Registry linked_registry;
+
+DBGBUF_LOCAL inline Registry& registry() {
+#ifdef DBGBUF_LINUX
+  static void* const found = os::named_memory("dbgbuf-v1-registry");
+  if (found) return *static_cast<Registry*>(found);
+#endif
+  return linked_registry;
+}
+
+// The registry, for one thread at a time.
+class DBGBUF_LOCAL Locked {
+ public:
+  Locked() : registry_(registry()) {
+    while (__atomic_test_and_set(&registry_.locked, __ATOMIC_ACQUIRE)) {
+#ifdef DBGBUF_LINUX
+      os::nap();
+#endif
+    }
+  }
+  ~Locked() { __atomic_clear(&registry_.locked, __ATOMIC_RELEASE); }
+  Locked(const Locked&) = delete;
+
+  Registry& operator*() const { return registry_; }
+  Registry* operator->() const { return &registry_; }
+
+ private:
+  Registry& registry_;
+};
+
+// Says whether this process has had a buffer, its own or from `dbgbuf run`.
+DBGBUF_LOCAL inline bool ever_bound() { return Locked()->ever_bound; }
+
+// Returns this process's rank in a job, or "".
+inline const char* job_rank() {
+  for (const char* names = kRankVariables; *names; names += *names == ' ') {
+    char name[32] = {};
+    for (char* to = name; *names && *names != ' ';) *to++ = *names++;
+    const char* rank = getenv(name);
+    if (rank && *rank) return rank;
+  }
+  return "";
+}
+
+#ifdef DBGBUF_CUDA_RUNTIME
+
+// Makes a GPU current for a while. Errors of the calls made meanwhile are not left behind for the
+// program's cudaGetLastError.
+class DBGBUF_LOCAL OnGpu {
+ public:
+  explicit OnGpu(int gpu) : gpu_(gpu), before_(gpu), clean_(cudaPeekAtLastError() == cudaSuccess) {
+    error = cudaGetDevice(&before_);
+    if (!error) error = cudaSetDevice(gpu);
+  }
+  ~OnGpu() {
+    if (before_ != gpu_) cudaSetDevice(before_);
+    if (clean_) cudaGetLastError();
+  }
+  OnGpu(const OnGpu&) = delete;
+
+  bool was_reset(const Binding& binding) const {
+    cudaPointerAttributes attributes;
+    return binding.pinned && !cudaPointerGetAttributes(&attributes, binding.pinned) &&
+           attributes.type != cudaMemoryTypeHost;
+  }
+
+  cudaError_t error;
+
+ private:
+  int gpu_, before_;
+  bool clean_;
+};
+
+#endif
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

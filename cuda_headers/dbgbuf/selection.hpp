@@ -1,0 +1,109 @@
+// Which calls log, as host code states it. It mirrors Selection in Go.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "error.hpp"
+#include "site.cuh"
+
+namespace dbgbuf {
+inline namespace v1 {
+
+// The numbers from first to last, both included.
+struct Range {
+  unsigned long long first, last;
+
+  Range(unsigned long long only) : first(only), last(only) {}
+  Range(unsigned long long first_, unsigned long long last_) : first(first_), last(last_) {}
+
+  std::string text() const {
+    return std::to_string(first) + (first == last ? "" : "-" + std::to_string(last));
+  }
+};
+
+// A call logs if it passes every field. Calls left out are not losses.
+struct Selection {
+  // Up to 16 record names ("hit") or lines ("trace.cu:40").
+  std::vector<std::string> sites;
+  // Bounds on x, then y, then z. An axis left out is not bounded.
+  std::vector<Range> blocks, threads;
+  std::optional<Range> marks, grid_ids;
+  // A record's first two key fields if it has keys, and otherwise its thread's global x and y.
+  std::optional<std::array<long long, 2>> pixel;
+  // One thread in this many.
+  unsigned every = 0;
+  // At most this many records of each site, counted from the last select() or reset().
+  unsigned quota = 0;
+
+  // Empty if every call is selected.
+  std::string text() const {
+    std::string all;
+    const auto add = [&](const char* before, const std::string& value, const char* after = "") {
+      if (!value.empty()) all += (all.empty() ? "" : "; ") + (before + value) + after;
+    };
+    const auto axes = [](const std::vector<Range>& ranges) {
+      std::string list;
+      for (const Range& range : ranges) list += (list.empty() ? "" : ",") + range.text();
+      return list;
+    };
+    std::string names;
+    for (const std::string& site : sites) names += (names.empty() ? "" : " or ") + site;
+    add("site ", names), add("block ", axes(blocks)), add("thread ", axes(threads));
+    if (marks) add("mark ", marks->text());
+    if (grid_ids) add("grid id ", grid_ids->text());
+    if (pixel) add("pixel ", std::to_string((*pixel)[0]) + "," + std::to_string((*pixel)[1]));
+    if (every > 1) add("one thread in ", std::to_string(every));
+    if (quota > 0) add("at most ", std::to_string(quota), " records per site");
+    return all;
+  }
+};
+
+namespace detail {
+
+template <class T>
+Error encode_ranges(const std::string& what, const std::vector<Range>& ranges, T* first, T* last,
+                    u32 axes) {
+  if (ranges.size() > axes) {
+    return Error("a " + what + " has 3 axes, not " + std::to_string(ranges.size()));
+  }
+  for (u32 axis = 0; axis < axes; axis++) {
+    const Range range = axis < ranges.size() ? ranges[axis] : Range(0, ~0ull);
+    first[axis] = T(range.first), last[axis] = T(std::min<u64>(range.last, ~T(0)));
+    if (range.first > last[axis]) return Error(what + " range " + range.text() + " is empty");
+  }
+  return {};
+}
+
+inline Error encode(const dbgbuf::Selection& s, Selection& w) {
+  if (s.sites.size() > kMaxSelectedSites) {
+    return Error(std::to_string(s.sites.size()) + " sites, where at most " +
+                 std::to_string(kMaxSelectedSites) + " can be selected");
+  }
+  if (s.every > kMaxEvery) return Error("one thread in at most 2^31 can be selected");
+  w = {};
+  for (const std::string& site : s.sites) {
+    if (site.empty() || (site.find('.') != site.npos && site.find(':') == site.npos)) {
+      return Error("site \"" + site + "\" is neither a record's name nor file:line");
+    }
+    w.sites[w.site_count++] = hash_text(site.c_str() + (site.find_last_of("/\\") + 1));
+  }
+  w.every = std::max(s.every, 1u), w.every_inverse = ~0ull / w.every, w.quota = s.quota;
+  if (s.pixel) w.has_pixel = 1, w.pixel[0] = (*s.pixel)[0], w.pixel[1] = (*s.pixel)[1];
+  const Range all(0, ~0ull);
+  for (const Error& error : {
+           encode_ranges("block", s.blocks, w.block_first, w.block_last, 3),
+           encode_ranges("thread", s.threads, w.thread_first, w.thread_last, 3),
+           encode_ranges("mark", {s.marks.value_or(all)}, &w.mark_first, &w.mark_last, 1),
+           encode_ranges("grid id", {s.grid_ids.value_or(all)}, &w.grid_first, &w.grid_last, 1),
+       }) {
+    if (error) return error;
+  }
+  return {};
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf

@@ -1,0 +1,122 @@
+// A buffer's memory, whatever device it is for, and how its contents are found and written out.
+#pragma once
+
+#include "output.hpp"
+#include "segment.hpp"
+
+namespace dbgbuf {
+inline namespace v1 {
+
+// Where a buffer's records lie.
+enum class Placement {
+  kDevice,  // fastest, but unreadable after a kernel faults
+  kHost,    // pinned host memory: survives faults and hangs, and can be read while a kernel runs
+};
+
+// The back end's half of a buffer: a control area, followed in the same range of offsets by a data
+// area. Each call has taken effect when it returns. The destructor unbinds and frees.
+class Memory {
+ public:
+  using Size = unsigned long long;
+
+  virtual ~Memory() = default;
+  // Called once, first. The contents may be anything.
+  virtual Error allocate(Size control_bytes, Size data_bytes, Placement placement) = 0;
+  // Called once, when the memory is ready for calls.
+  virtual Error bind() { return {}; }
+  // The device's number and name.
+  virtual int index() const = 0;
+  virtual std::string name() const = 0;
+  // Where kernels find the two areas.
+  virtual Size control_address() const = 0;
+  virtual Size data_address() const = 0;
+  // The data area, zeroed at first, if it is placed on the host.
+  virtual char* mapped() const { return nullptr; }
+  // Waits for all kernels, and returns the error of one that failed.
+  virtual Error wait() = 0;
+  virtual Error read(void* to, Size offset, Size bytes) = 0;
+  virtual Error write(Size offset, const void* from, Size bytes) = 0;
+  virtual Error zero(Size offset, Size bytes) = 0;
+  // What a reader must be told, such as that some calls could not log here.
+  virtual std::vector<std::string> notices() const { return {}; }
+};
+
+namespace detail {
+
+// Fills in segments from a buffer's memory.
+struct Survey {
+  Memory& memory;
+  const Geometry& g;
+
+  Error read_data(void* to, u64 offset, u64 bytes) const {
+    if (!memory.mapped()) return memory.read(to, g.control_bytes() + offset, bytes);
+    std::memcpy(to, memory.mapped() + offset, bytes);
+    return {};
+  }
+
+  // Exactly, from the control area, once the kernels have finished. `control` is scratch memory.
+  Error settled(Segment& s, std::vector<u64>& control) const {
+    const bool ring = s.header.flags & kSegmentKeepLast;
+    control.resize((kKeysOffset + (ring ? 24ull : 16ull) * g.cells) / 8);
+    if (Error error = memory.read(control.data(), 0, 8 * control.size())) return error;
+    for (u32 index = 0; index <= g.shards; index++) {
+      const u32 at = kCursorsOffset + (index == g.shards ? kSpareCursor : index) * kCursorStride;
+      Cursor cursor;
+      std::memcpy(&cursor, &control[at / 8], sizeof cursor);
+      const Span shard = g.shard(index);
+      s.add_shard(index, shard.offset, std::min(cursor.next, shard.size), cursor.next);
+      s.header.lost_bytes += cursor.lost_bytes;
+    }
+    const u64 *keys = &control[kKeysOffset / 8], *lost = keys + g.cells, *written = lost + g.cells;
+    for (u32 index = 0; index < g.cells; index++) {
+      if (!keys[index] || (index == kUnlistedCell && !lost[index])) continue;
+      Cell& cell = s.cells.emplace_back();
+      if (Error error = read_data(&cell, u64(index) * kCellBytes, kCellBytes)) return error;
+      cell.index = index, cell.lost = lost[index], cell.written = ring ? written[index] : 0;
+    }
+    return {};
+  }
+
+  // From a mapped data area alone. Kernels may have died, or may still be writing.
+  void salvaged(Segment& s) const {
+    s.header.flags |= kSegmentSalvaged;
+    for (u32 index = 0; index <= g.shards; index++) {
+      const Span shard = g.shard(index);
+      s.add_shard(index, shard.offset, used_bytes(memory.mapped() + shard.offset, shard.size), 0);
+    }
+    // Cells are read after the shards are measured, so that those packets' sites are there.
+    const Cell* cells = reinterpret_cast<const Cell*>(memory.mapped());
+    for (u32 index = 0; index < g.cells; index++) {
+      if (cells[index].length || cells[index].lost)
+        s.cells.emplace_back(cells[index]).index = index;
+    }
+  }
+
+  // Zeroes the packets and counts that s found in a mapped data area. Sites stay.
+  void erase(const Segment& s) const {
+    for (const Span& span : s.spans) std::memset(memory.mapped() + span.offset, 0, span.size);
+    Cell* cells = reinterpret_cast<Cell*>(memory.mapped());
+    for (const Cell& cell : s.cells) cells[cell.index].lost = cells[cell.index].written = 0;
+  }
+
+  // Appends the segment a piece at a time, so that a large buffer needs no large copy.
+  Error write(const Segment& s, Output& out) const {
+    constexpr u64 kPiece = 1 << 20;
+    std::string pending = s.head();
+    for (const Span& span : s.spans) {
+      for (u64 done = 0; done < span.size; done += kPiece) {
+        const u64 size = std::min(kPiece, span.size - done), at = pending.size();
+        pending.resize(at + size);
+        if (Error error = read_data(&pending[at], span.offset + done, size)) return error;
+        if (pending.size() < kPiece) continue;
+        if (Error error = out.write(pending.data(), pending.size())) return error;
+        pending.clear();
+      }
+    }
+    return out.write(pending.data(), pending.size());
+  }
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf
