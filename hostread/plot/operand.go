@@ -1,0 +1,232 @@
+package plot
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
+)
+
+const rgbChannels = 3
+
+// operand is a column or a part of one: one scalar of each record, or three for RGB.
+type operand struct {
+	name    string
+	element record.Type
+	width   int
+
+	column *hostread.Column // nil for a constant
+	index  []int
+	part   int // 1 for the imaginary part
+	fixed  uint64
+}
+
+func constant(value uint64) *operand {
+	return &operand{element: record.Type{Kind: record.KindUint64}, width: 1, fixed: value}
+}
+
+var (
+	lastIndex   = regexp.MustCompile(`^(.+)\[(\d{1,9})\]$`)
+	complexPart = regexp.MustCompile(`(?i)^(real|imag)\((.+)\)$`)
+)
+
+// unknownColumn is the error for a name that a table lacks.
+type unknownColumn struct {
+	name  string
+	table *hostread.Table
+}
+
+func (e *unknownColumn) Error() string {
+	return fmt.Sprintf("%s has no column %q: it has %s", e.table.Name, e.name, fieldNames(e.table))
+}
+
+func fieldNames(table *hostread.Table) string {
+	var names []string
+	for _, field := range table.Fields {
+		names = append(names, field.Name)
+	}
+	return listed(append(names, "and built-in columns such as global_x"))
+}
+
+func listed(names []string) string {
+	const most = 30
+	if len(names) > most {
+		names = append(names[:most:most], "...")
+	}
+	return strings.Join(names, ", ")
+}
+
+// findColumn prefers the exact name, and otherwise ignores spaces and letter case as long
+// as only one column fits.
+func findColumn(columns []hostread.Column, name string) *hostread.Column {
+	var near []*hostread.Column
+	for i := range columns {
+		if columns[i].Name == name {
+			return &columns[i]
+		}
+		if strings.EqualFold(squeeze(columns[i].Name), squeeze(name)) {
+			near = append(near, &columns[i])
+		}
+	}
+	if len(near) != 1 {
+		return nil
+	}
+	return near[0]
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// resolve finds "t", "normal", "normal[1]" or "imag(z)". Columns are named by expressions,
+// so one whose own name looks like an element comes first.
+func resolve(table *hostread.Table, name string) (*operand, error) {
+	columns, o := table.Columns(), &operand{width: 1}
+	o.column = findColumn(columns, name)
+	rest, part := squeeze(name), ""
+	if m := complexPart.FindStringSubmatch(rest); o.column == nil && m != nil {
+		part, rest = strings.ToLower(m[1]), m[2]
+		o.column = findColumn(columns, rest)
+	}
+	for o.column == nil {
+		m := lastIndex.FindStringSubmatch(rest)
+		if m == nil {
+			return nil, &unknownColumn{name, table}
+		}
+		i, _ := strconv.Atoi(m[2])
+		rest, o.index = m[1], slices.Insert(o.index, 0, i)
+		o.column = findColumn(columns, rest)
+	}
+	t := o.column.Type
+	o.name, o.element = o.column.Name+indexText(o.index), record.Type{Kind: t.Kind.Scalar(), Enum: t.Enum}
+	isComplex := t.Kind != o.element.Kind
+	switch left := t.Dims[min(len(o.index), len(t.Dims)):]; {
+	case t.Kind == record.KindString:
+		return nil, fmt.Errorf("%s is a string, not a number", o.column.Name)
+	case len(o.index) > len(t.Dims) || !t.Variable() && flatIndex(o.index, t.Dims) < 0:
+		return nil, fmt.Errorf("no element %s: %s is %v", o.name, o.column.Name, t)
+	case len(left) == 1 && left[0] == rgbChannels && !isComplex:
+		o.width, o.index = rgbChannels, append(o.index, 0)
+	case len(left) > 0:
+		return nil, fmt.Errorf("%s is %v: choose an element, such as %s", o.column.Name, t, o.name+indexText(make([]int, len(left))))
+	}
+	switch {
+	case isComplex && part == "":
+		return nil, fmt.Errorf("%s is complex: choose real(%[1]s) or imag(%[1]s)", o.name)
+	case !isComplex && part != "":
+		return nil, fmt.Errorf("%s is not complex", o.name)
+	case isComplex:
+		if o.name = part + "(" + o.name + ")"; part == "imag" {
+			o.part = 1
+		}
+	}
+	return o, nil
+}
+
+func indexText(index []int) string {
+	var text strings.Builder
+	for _, i := range index {
+		fmt.Fprintf(&text, "[%d]", i)
+	}
+	return text.String()
+}
+
+// flatIndex returns an element's place in row-major order, or -1 if it is out of bounds.
+func flatIndex(index, dims []int) int {
+	flat := 0
+	for axis, i := range index {
+		if i >= dims[axis] || flat > 1<<30 {
+			return -1
+		}
+		flat = flat*dims[axis] + i
+	}
+	return flat
+}
+
+// read returns the operand's scalars, and clears present where an array is too short.
+func (o *operand) read(batch *hostread.Batch, reuse []uint64, present []bool) []uint64 {
+	out := slices.Grow(reuse[:0], batch.Len())[:batch.Len()]
+	if o.column == nil {
+		for i := range out {
+			out[i] = o.fixed
+		}
+		return out
+	}
+	t := &o.column.Type
+	parts := t.Kind.Size() / o.element.Kind.Size()
+	if t.Variable() {
+		var value hostread.Value
+		i := 0
+		for r := range batch.Records() {
+			r.Load(o.column.Field, &value)
+			if at := flatIndex(o.index, value.Dims)*parts + o.part; at >= 0 && at < len(value.Bits) {
+				out[i] = value.Bits[at]
+			} else {
+				present[i] = false
+			}
+			i++
+		}
+		return out
+	}
+	out = batch.Column(o.column, out)
+	if stride := t.Scalars(); stride != o.width {
+		first := flatIndex(o.index, t.Dims)*parts + o.part
+		for i := range batch.Len() {
+			copy(out[i*o.width:][:o.width], out[i*stride+first:])
+		}
+	}
+	return out[:batch.Len()*o.width]
+}
+
+func (o *operand) text(scalars []uint64) string {
+	value := hostread.Value{Type: &o.element, Bits: scalars}
+	if o.width > 1 {
+		value.Dims = []int{o.width}
+	}
+	return value.String()
+}
+
+// Choices returns names that [Options] accept for a table: those that can be a field, and
+// those that can be a coordinate. Of a large array it lists the first elements.
+func Choices(table *hostread.Table) (fields, coordinates []string) {
+	const mostElements = 16
+	var builtIn []string
+	for _, column := range table.Columns() {
+		t := column.Type
+		if column.Field < 0 {
+			if !column.Idle() && column.Name != "record" {
+				builtIn = append(builtIn, column.Name)
+			}
+			continue
+		}
+		if t.Kind == record.KindString {
+			continue
+		}
+		isComplex := t.Kind != t.Kind.Scalar()
+		if slices.Equal(t.Dims, []int{rgbChannels}) && !isComplex {
+			fields = append(fields, column.Name)
+		}
+		index := make([]int, len(t.Dims))
+		for n, more := 0, true; more && n < mostElements; n, more = n+1, nextIndex(index, t.Dims) {
+			names := []string{column.Name + indexText(index)}
+			if isComplex {
+				names = []string{"real(" + names[0] + ")", "imag(" + names[0] + ")"}
+			}
+			fields, coordinates = append(fields, names...), append(coordinates, names...)
+		}
+	}
+	return append(fields, builtIn...), append(coordinates, builtIn...)
+}
+
+// nextIndex steps to the next element, and reports whether there is one.
+func nextIndex(index, dims []int) bool {
+	for axis := len(index) - 1; axis >= 0; axis-- {
+		if index[axis]++; index[axis] != dims[axis] {
+			return true
+		}
+		index[axis] = 0
+	}
+	return false
+}

@@ -1,0 +1,84 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"strings"
+)
+
+// The bounds and default of [Style.Size].
+const (
+	MinSize     = 64
+	DefaultSize = 1024
+	MaxSize     = 8192
+)
+
+// Style says how to draw a whole picture.
+type Style struct {
+	// Origin is where the least y is: "top", the default, or "bottom".
+	Origin string
+	// Bare gives exactly one pixel per position and no frame. A position without a record
+	// is transparent. Binned coordinates are then an error.
+	Bare bool
+	// Size is the most pixels on each side of the area inside the frame.
+	Size int
+}
+
+// Check returns what is wrong with s, if anything.
+func (s Style) Check() error {
+	if !s.originIs("") && !s.originIs("top") && !s.originIs("bottom") {
+		return fmt.Errorf("origin %q is neither top nor bottom", s.Origin)
+	}
+	if s.Size != 0 && (s.Size < MinSize || s.Size > MaxSize) {
+		return fmt.Errorf("size %d is not from %d to %d", s.Size, MinSize, MaxSize)
+	}
+	return nil
+}
+
+func (s Style) originIs(word string) bool {
+	return strings.EqualFold(strings.TrimSpace(s.Origin), word)
+}
+
+// Image draws the whole picture.
+func (p *Picture) Image(style Style) (*image.RGBA, error) {
+	if err := style.Check(); err != nil {
+		return nil, err
+	}
+	if !style.Bare {
+		return p.framed(cmp.Or(style.Size, DefaultSize), style.originIs("bottom"))
+	}
+	for _, a := range []*Axis{&p.X, &p.Y} {
+		if a.Binned {
+			return nil, fmt.Errorf("%s runs from %s to %s, too widely or unevenly for one pixel per position: narrow it with --where, or leave out --bare",
+				a.Name, a.span.text(a.span.low), a.span.text(a.span.high))
+		}
+	}
+	out := p.renderCells(p.Bounds(), p.Bounds().Size())
+	if style.originIs("bottom") {
+		flip(out)
+	}
+	return out, nil
+}
+
+// WritePNG writes what Image draws.
+func (p *Picture) WritePNG(w io.Writer, style Style) error {
+	out, err := p.Image(style)
+	if err != nil {
+		return err
+	}
+	// Every pixel is opaque or clear, so the bytes are the same as NRGBA's, which the
+	// encoder takes without converting.
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, (*image.NRGBA)(out))
+}
+
+func flip(m *image.RGBA) {
+	spare := make([]byte, m.Stride)
+	for top, bottom := 0, len(m.Pix)-m.Stride; top < bottom; top, bottom = top+m.Stride, bottom-m.Stride {
+		copy(spare, m.Pix[top:])
+		copy(m.Pix[top:][:m.Stride], m.Pix[bottom:])
+		copy(m.Pix[bottom:], spare)
+	}
+}
