@@ -166,7 +166,7 @@ func (f *frame) drawCells() {
 	}
 	f.box(f.area, func(x, y int) color.RGBA { return cells.RGBAAt(x*size.X/f.area.Dx(), y*size.Y/f.area.Dy()) })
 	const ringed = 8 // cells this large need no ring
-	if min(x.pixels, y.pixels) < ringed {
+	if min(x.pixels, y.pixels) < ringed && !f.Line {
 		for _, spot := range f.Spots {
 			f.ring(f.area.Min.Add(image.Pt(x.place(float64(spot.X)+0.5), f.row(float64(spot.Y)+0.5))))
 		}

@@ -177,4 +177,3 @@ func TestNames(t *testing.T) {
 		}
 	}
 }
-

@@ -7,6 +7,8 @@ import (
 	"strconv"
 )
 
+func (s Swatch) count() string { return "(" + strconv.Itoa(s.Cells) + ")" }
+
 // barLength returns the height of the colour bar, or 0 if there is none.
 func (f *frame) barLength() int {
 	switch {
@@ -33,7 +35,7 @@ func (f *frame) sideWidth() int {
 		width = f.widest(f.Scale.Ticks)
 	}
 	for _, s := range f.Legend {
-		width = max(width, min(f.text.width(s.Label), labelWidth)+gap+f.text.width(strconv.Itoa(s.Cells)))
+		width = max(width, min(f.text.width(s.Label), labelWidth)+gap+f.text.width(s.count()))
 	}
 	if width == 0 {
 		return 0
@@ -58,6 +60,6 @@ func (f *frame) drawSide() {
 		y, label := top+f.legendTop()+i*lineHeight, f.text.clip(s.Label, labelWidth)
 		f.box(image.Rect(left, y, left+barWidth, y+12), func(int, int) color.RGBA { return s.Color })
 		f.text.write(f.out, label, left+barWidth+gap, y+6, ink)
-		f.text.write(f.out, strconv.Itoa(s.Cells), left+barWidth+2*gap+f.text.width(label), y+6, faint)
+		f.text.write(f.out, s.count(), left+barWidth+gap*3/2+f.text.width(label), y+6, faint)
 	}
 }

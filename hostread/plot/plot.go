@@ -180,7 +180,7 @@ func (p *Picture) finish() {
 		p.Grain = sparseGrain
 	}
 	for i, s := range p.shades {
-		if s.rank() >= rankAlarm && !p.Line {
+		if s.rank() >= rankAlarm {
 			if len(p.Spots) == mostSpots {
 				p.Spots = nil
 				break

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -63,15 +64,37 @@ func (p *Picture) Image(style Style) (*image.RGBA, error) {
 	return out, nil
 }
 
+// BareNotes returns what a bare image leaves unsaid: the Notes, where it starts if that is
+// not at 0, and the cells that are off the scale.
+func (p *Picture) BareNotes() []string {
+	notes := slices.Clone(p.Notes)
+	for _, a := range []*Axis{&p.X, &p.Y} {
+		if a.span.low != toKey(a.span.element.Kind, 0) {
+			notes = append(notes, fmt.Sprintf("%s runs from %s to %s", a.Name, a.span.text(a.span.low), a.span.text(a.span.high)))
+		}
+	}
+	for _, s := range p.Legend {
+		if p.Scale != nil && s.Color.A != 0 {
+			notes = append(notes, s.Label+": "+plural(s.Cells, "position"))
+		}
+	}
+	return notes
+}
+
 // WritePNG writes what Image draws.
 func (p *Picture) WritePNG(w io.Writer, style Style) error {
-	out, err := p.Image(style)
+	m, err := p.Image(style)
 	if err != nil {
 		return err
 	}
+	return Encode(w, m)
+}
+
+// Encode writes an image from this package as a PNG.
+func Encode(w io.Writer, m *image.RGBA) error {
 	// Every pixel is opaque or clear, so the bytes are the same as NRGBA's, which the
 	// encoder takes without converting.
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, (*image.NRGBA)(out))
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, (*image.NRGBA)(m))
 }
 
 func flip(m *image.RGBA) {

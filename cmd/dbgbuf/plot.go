@@ -1,0 +1,112 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/plot"
+	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
+)
+
+func init() { commands = append(commands, plotCommand) }
+
+// drawing holds the flags of the commands that write a picture.
+type drawing struct {
+	output, x, y string
+	style        plot.Style
+}
+
+func (d *drawing) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&d.x, "x", "", "the picture's horizontal `COLUMN` (default: the first key, or else global_x)")
+	flags.StringVar(&d.y, "y", "", "the picture's vertical `COLUMN` (default: the second key, or else global_y; none if --x is given)")
+	flags.StringVar(&d.style.Origin, "origin", "top", "the `SIDE` where y is least: top or bottom")
+	flags.BoolVar(&d.style.Bare, "bare", false, "draw exactly one pixel per position, and no frame")
+	flags.IntVar(&d.style.Size, "size", plot.DefaultSize, "the most `PIXELS` on each side, inside the frame")
+}
+
+// check finds the mistakes that need no capture to be seen.
+func (d *drawing) check(captures []string) error {
+	if err := d.style.Check(); err != nil {
+		return usageError("%w", err)
+	}
+	existing, _ := os.Stat(d.output)
+	for _, path := range captures {
+		if input, _ := os.Stat(path); input != nil && existing != nil && os.SameFile(input, existing) {
+			return usageError("%s is the capture itself, which would be lost", d.output)
+		}
+	}
+	switch extension := filepath.Ext(d.output); {
+	case d.output == "":
+		return usageError("the picture needs a name, such as out.png")
+	case extension != "" && !strings.EqualFold(extension, ".png"):
+		return usageError("the picture is a PNG, so its name cannot end in %s", extension)
+	case d.output == "-" && term.IsTerminal(int(os.Stdout.Fd())):
+		return usageError("a PNG is not for a terminal: name a file, or redirect the output")
+	}
+	return nil
+}
+
+// write saves a picture. What a bare one has no frame to say goes to stderr.
+func (d *drawing) write(cmd *cobra.Command, p *plot.Picture) error {
+	m, err := p.Image(d.style)
+	if err != nil {
+		return err
+	}
+	if d.style.Bare {
+		for _, text := range p.BareNotes() {
+			notice(cmd, text)
+		}
+	}
+	if d.output == "-" {
+		return plot.Encode(cmd.OutOrStdout(), m)
+	}
+	return atomicfile.Write(d.output, func(w io.Writer) error { return plot.Encode(w, m) })
+}
+
+func plotCommand() *cobra.Command {
+	var r reading
+	var d drawing
+	var o plot.Options
+	cmd := &cobra.Command{
+		Use:   "plot FILE --field F -o OUT.png",
+		Short: "Draw a field as a picture",
+		Long: `Draw a field as a picture over two columns, or as a line over one.
+
+Numbers get a colour scale, enums and bools a legend, and three elements are RGB.
+NaN is magenta, +Inf red, -Inf cyan, and a position without a record is chequered.`,
+		Example: `  dbgbuf plot run.dbg --field t -o t.png
+  dbgbuf plot run.dbg --field 'normal[1]' --origin bottom --bare -o ny.png
+  dbgbuf plot run.dbg --record hit --reduce count -o bounces.png
+  dbgbuf plot run.dbg --field acc --x i --launch 3 -o line.png`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := d.check(args); err != nil {
+				return err
+			}
+			o.X, o.Y = d.x, d.y
+			return r.read(cmd, args[0], func(view hostread.View) error {
+				p, err := plot.New(view, o)
+				if err != nil {
+					return err
+				}
+				return d.write(cmd, p)
+			})
+		},
+	}
+	r.addFlags(cmd)
+	d.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&o.Field, "field", "", "the column `F` to draw, or an element such as 'normal[1]'")
+	flags.StringVar((*string)(&o.Reduce), "reduce", string(plot.Last), "`HOW` to draw a position with several records: last, first, min, max or count")
+	flags.StringVar(&o.Range, "range", "", "the ends `LOW,HIGH` of the scale (default: all finite values but far outliers)")
+	flags.StringVarP(&d.output, "output", "o", "", "write the PNG to `OUT`, or to standard output if that is -")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	return cmd
+}

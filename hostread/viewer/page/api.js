@@ -1,0 +1,87 @@
+// The server's replies. Values from records are always strings.
+
+/**
+ * @typedef {[number, number]} Cell
+ * @typedef {Record<string, string>} Params
+ * @typedef {{at: number, label: string}} Tick
+ * @typedef {{first: number, size: number, total: number}} Paging
+ * @typedef {{name: string, records: number, fields: string[], coordinates: string[], field: string, x: string, y: string}} Table
+ * @typedef {{title: string, warnings: string[], tables: Table[], launches: string[], reductions: string[], formats: string[]}} Capture
+ * @typedef {{name: string, cells: number, binned: boolean}} Axis
+ * @typedef {{label: string, color: string, cells: number}} Swatch
+ * @typedef {{title: string, notes: string[], x: Axis, y: Axis, line: boolean, lineMargin: number, grain: number,
+ *   legend: Swatch[], spots: Cell[], scale?: {ticks: Tick[], colors: string[]}, selected?: Cell}} Picture
+ * @typedef {{thread: string, record: string, site: string, source: string, seq: number, text: string,
+ *   fields: string[][], filtered: boolean}} Entry
+ * @typedef {{place: string, x: string, y: string, records: Entry[], paging: Paging, rerun?: string}} Position
+ * @typedef {{columns: string[], fields: number, rows: string[][], paging: Paging}} Rows
+ * @typedef {{capture: Capture, picture: Picture, position: Position, rows: Rows, ticks: {x: Tick[], y: Tick[]},
+ *   value: {place: string, value: string, records: number}}} Replies
+ */
+
+/** A request that failed. */
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {string[]} [where] the filter before, at and after its mistake
+   */
+  constructor(message, where) {
+    super(message);
+    this.where = where;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Params} params
+ */
+export const address = (name, params) => `api/${name}?${new URLSearchParams(params)}`;
+
+/**
+ * @param {string} name
+ * @param {Params} params
+ */
+export async function request(name, params) {
+  const response = await fetch(address(name, params)).catch(() => {
+    throw new Refusal("dbgbuf view has stopped");
+  });
+  if (response.ok) return response;
+  if (response.status !== 400) throw new Refusal(await response.text());
+  const { error, where } = await response.json();
+  throw new Refusal(error, where);
+}
+
+/**
+ * @template {keyof Replies} Name
+ * @param {Name} name
+ * @param {Params} params
+ * @returns {Promise<Replies[Name]>}
+ */
+export async function get(name, params) {
+  return (await request(name, params)).json();
+}
+
+let running = 0;
+
+/**
+ * Returns a function that starts work, one run at a time. Calls during a run cause a single
+ * further run, so a drag or a held key never queues requests.
+ * @param {(superseded: () => boolean) => Promise<void>} work
+ * @param {(error: Refusal) => void} failed
+ */
+export function task(work, failed) {
+  let active = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (active) return;
+    active = true;
+    document.body.ariaBusy = String(++running > 0);
+    while (wanted) {
+      wanted = false;
+      await work(() => wanted).catch((error) => wanted || failed(error));
+    }
+    active = false;
+    document.body.ariaBusy = String(--running > 0);
+  };
+}

@@ -1,0 +1,205 @@
+// The picture: it fetches the visible cells, and follows the mouse.
+
+/** @import { Cell, Params, Picture, Refusal } from "./api.js" */
+/** @import { Tile } from "./draw.js" */
+import { get, request, task } from "./api.js";
+import { Camera, clamp } from "./camera.js";
+import { byId, count, show } from "./dom.js";
+import { draw } from "./draw.js";
+
+/**
+ * @typedef {object} Shown
+ * @property {Camera} camera
+ * @property {Params} params
+ * @property {Tile} [whole] stands in where a pan or zoom uncovers more than the detail has
+ * @property {Tile} [detail]
+ * @property {number} labels the width of the y axis's labels
+ */
+
+export class Stage {
+  canvas = /** @type {HTMLCanvasElement} */ (byId("canvas"));
+  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  /** @type {Shown | undefined} */
+  shown;
+  /** @type {Cell | undefined} */
+  selected;
+  /** @type {number[] | undefined} */
+  pointer;
+  /** While another picture is being made, asking about this one would make the server redo both. */
+  outdated = false;
+
+  /** @param {{select: (cell: Cell) => void, moved: (view: string) => void, failed: (error: Refusal) => void}} events */
+  constructor(events) {
+    this.events = events;
+    this.refine = task(() => this.fetchDetail(), events.failed);
+    this.hover = task(
+      () => this.fetchValue(),
+      () => show("hover"),
+    );
+    new ResizeObserver(() => this.move(() => {})).observe(this.canvas);
+    this.followMouse();
+  }
+
+  /**
+   * Shows another picture, once its pixels have come.
+   * @param {Picture} picture
+   * @param {Params} params
+   * @param {{view: string, origin: string}} state
+   */
+  async show(picture, params, state) {
+    const { y: ticks } = await get("ticks", { ...params, window: `0,0,1,${picture.y.cells}`, size: "1,1", ticks: "1,12" });
+    this.pen.font = getComputedStyle(this.canvas).font;
+    const labels = (picture.line ? (picture.scale?.ticks ?? []) : ticks).map(({ label }) => this.pen.measureText(label).width);
+    /** @type {Shown} */
+    const shown = { camera: new Camera(picture), params, labels: clamp(Math.max(...labels), 32, 200) };
+    this.measure(shown);
+    shown.whole = await fetchTile(shown);
+    shown.camera.text = state.view;
+    shown.camera.originBelow = state.origin === "bottom";
+    this.shown = shown;
+    this.outdated = false;
+    this.selected = picture.selected;
+    this.move(() => {});
+  }
+
+  clear() {
+    this.shown = this.selected = undefined;
+    this.paint();
+  }
+
+  /** @param {Shown} shown */
+  measure({ camera, labels }) {
+    const { clientWidth, clientHeight } = this.canvas;
+    const left = Math.ceil(labels) + 18;
+    camera.area = { left, top: 26, width: Math.max(clientWidth - left - 14, 8), height: Math.max(clientHeight - 66, 8) };
+  }
+
+  /** @param {(camera: Camera) => void} change */
+  move(change) {
+    if (!this.shown) return;
+    this.measure(this.shown);
+    change(this.shown.camera);
+    this.paint();
+    this.refine();
+    this.hover();
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    this.move((camera) => {
+      const at = this.selected && camera.toScreen(this.selected.map((n) => n + 0.5));
+      camera.zoomAt(factor, at && camera.shows(at) ? at : camera.middle);
+    });
+  }
+
+  /** @param {Cell | undefined} cell */
+  mark(cell) {
+    this.selected = cell;
+    const place = cell?.map((n) => n + 0.5);
+    const camera = this.shown?.camera;
+    if (place && camera && !camera.shows(camera.toScreen(place))) this.move(() => camera.look(place, camera.zoom));
+    else this.paint();
+  }
+
+  paint() {
+    const { canvas, pen, shown } = this;
+    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = getComputedStyle(canvas).font;
+    if (!shown) return;
+    const tiles = [shown.whole, shown.detail].filter((tile) => tile !== undefined);
+    draw(pen, shown.camera, tiles, this.selected);
+  }
+
+  async fetchDetail() {
+    const { shown } = this;
+    if (!shown || this.outdated) return;
+    this.events.moved(shown.camera.text);
+    const { window, size } = wanted(shown.camera);
+    /** @param {Tile} [tile] */
+    const fits = (tile) => tile && `${tile.window} ${[tile.bitmap.width, tile.bitmap.height]}` === `${window} ${size}`;
+    if (fits(shown.detail)) return;
+    const detail = fits(shown.whole) ? undefined : await fetchTile(shown);
+    shown.detail?.bitmap.close();
+    shown.detail = detail;
+    this.paint();
+  }
+
+  async fetchValue() {
+    const cell = this.pointer && this.shown?.camera.cellAt(this.pointer);
+    if (!cell || !this.shown || this.outdated) return show("hover");
+    const { place, value, records } = await get("value", { ...this.shown.params, cell: String(cell) });
+    if (!this.pointer) return;
+    show("hover", `${records ? value : "no record"}\n${place}${records > 1 ? `\n${count(records)} records` : ""}`);
+    const [x, y] = this.pointer;
+    const { offsetWidth, offsetHeight, style } = byId("hover");
+    style.left = `${clamp(x + 14, 0, this.canvas.clientWidth - offsetWidth)}px`;
+    style.top = `${y + 18 + offsetHeight < this.canvas.clientHeight ? y + 18 : y - 12 - offsetHeight}px`;
+  }
+
+  followMouse() {
+    const { canvas } = this;
+    /** @type {{from: number[], place: number[], dragged: boolean} | undefined} */
+    let press;
+    /** @param {MouseEvent} event */
+    const point = (event) => {
+      const { left, top } = canvas.getBoundingClientRect();
+      return [event.clientX - left, event.clientY - top];
+    };
+    canvas.addEventListener("pointerdown", (event) => {
+      if (!this.shown || event.button !== 0) return;
+      press = { from: point(event), place: this.shown.camera.toCells(point(event)), dragged: false };
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      const at = point(event);
+      if (press) press.dragged ||= Math.hypot(at[0] - press.from[0], at[1] - press.from[1]) > 4;
+      const held = press?.dragged ? press.place : undefined;
+      this.pointer = held ? undefined : at;
+      if (held) this.move((camera) => camera.drag(held, at));
+      else this.hover();
+    });
+    canvas.addEventListener("pointerup", (event) => {
+      const cell = press && !press.dragged && this.shown?.camera.cellAt(point(event));
+      press = undefined;
+      if (cell && !this.outdated) this.events.select(cell);
+    });
+    canvas.addEventListener("pointerleave", () => {
+      this.pointer = press = undefined;
+      this.hover();
+    });
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
+      this.move((camera) => camera.zoomAt(2 ** (-pixels / 200), point(event)));
+    });
+  }
+}
+
+/**
+ * Returns the visible cells, and the pixels to ask for: no more than the screen has for them.
+ * @param {Camera} camera
+ */
+function wanted(camera) {
+  const { line, grain } = camera.picture;
+  const window = camera.window();
+  const size = camera.scale.map((scale, axis) => {
+    const cells = window[axis + 2] - window[axis];
+    const pixels = line ? cells * scale : Math.min(cells, (cells * scale * devicePixelRatio) / grain);
+    return Math.max(Math.floor(line ? pixels * Math.min(devicePixelRatio, 1) : pixels), 1);
+  });
+  return { window, size };
+}
+
+/**
+ * @param {Shown} shown
+ * @returns {Promise<Tile>}
+ */
+async function fetchTile({ camera, params }) {
+  const { window, size } = wanted(camera);
+  const room = camera.scale.map((scale, axis) => Math.ceil(((window[axis + 2] - window[axis]) * scale) / [80, 55][axis]));
+  const query = { ...params, window: String(window), size: String(size), ticks: String(room) };
+  const [pixels, ticks] = await Promise.all([request("pixels", query).then((reply) => reply.arrayBuffer()), get("ticks", query)]);
+  return { window, ticks, bitmap: await createImageBitmap(new ImageData(new Uint8ClampedArray(pixels), size[0], size[1])) };
+}
