@@ -143,7 +143,8 @@ function nextSpot() {
 }
 
 /** @param {string} label */
-const turnPage = (label) => /** @type {HTMLElement | null} */ (byId("rows-pager").querySelector(`[aria-label="${label}"]`))?.click();
+const turnPage = (label) =>
+  /** @type {HTMLElement | null} */ (byId("rows-pager").querySelector(`[aria-label="${label}"]`))?.click();
 
 /** @type {Record<string, (stride: number) => void>} */
 const shortcuts = {
@@ -184,7 +185,8 @@ function listen() {
   byId("zoom-in").onclick = () => stage.zoom(2);
   byId("zoom-out").onclick = () => stage.zoom(0.5);
   byId("fit").onclick = () => stage.zoom(0);
-  byId("copy").onclick = () => navigator.clipboard.writeText(byId("command").textContent ?? "").then(() => show("copy", "Copied"));
+  byId("copy").onclick = () =>
+    navigator.clipboard.writeText(byId("command").textContent ?? "").then(() => show("copy", "Copied"));
 }
 
 task(async () => {

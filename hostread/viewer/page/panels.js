@@ -52,7 +52,11 @@ export function showPager(id, { first, size, total }, turn) {
     ["»", "Last page", last],
   ];
   const buttons = turns.map(([sign, ariaLabel, to]) =>
-    Object.assign(element("button", "", sign), { ariaLabel, disabled: to < 0 || to > last || to === page, onclick: () => turn(to) }),
+    Object.assign(element("button", "", sign), {
+      ariaLabel,
+      disabled: to < 0 || to > last || to === page,
+      onclick: () => turn(to),
+    }),
   );
   byId(id).replaceChildren(...buttons, `${count(first + 1)} to ${count(Math.min(first + size, total))} of ${count(total)}`);
   buttons.find((button) => button.ariaLabel === focused)?.focus();
@@ -64,7 +68,9 @@ export function showPager(id, { first, size, total }, turn) {
  * @param {Params} params
  */
 export function showDownloads(id, formats, params) {
-  const links = formats.map((format) => Object.assign(element("a", "", format), { href: address("download", { ...params, format }) }));
+  const links = formats.map((format) =>
+    Object.assign(element("a", "", format), { href: address("download", { ...params, format }) }),
+  );
   byId(id).replaceChildren("download", ...links);
 }
 
@@ -74,7 +80,8 @@ const emphasis = (value) => (/(^|[[ ])(NaN|[+-]Inf)/.test(value) && !value.start
 /** @param {Rows} reply */
 export function showRows({ columns, fields, rows }) {
   /** @type {(tag: "th" | "td", texts: string[]) => HTMLElement} */
-  const row = (tag, texts) => element("tr", "", ...texts.map((text, i) => element(tag, i < fields ? emphasis(text) : "built-in", text)));
+  const row = (tag, texts) =>
+    element("tr", "", ...texts.map((text, i) => element(tag, i < fields ? emphasis(text) : "built-in", text)));
   show("rows", element("thead", "", row("th", columns)), element("tbody", "", ...rows.map((texts) => row("td", texts))));
 }
 
