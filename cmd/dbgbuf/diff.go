@@ -12,6 +12,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/diff"
+	"github.com/dbgbuf/dbgbuf/hostread/plot"
 	"github.com/dbgbuf/dbgbuf/hostread/query"
 )
 
@@ -22,6 +23,7 @@ var diffStatus = map[diff.Verdict]int{diff.Same: 0, diff.Different: 1, diff.Cann
 
 type diffFlags struct {
 	input                        reading
+	picture                      drawing
 	key, ignore, ulp, atol, rtol []string
 	asJSON                       bool
 }
@@ -50,11 +52,18 @@ func diffCommand() *cobra.Command {
 	flags.StringArrayVar(&f.rtol, "rtol", nil, "floats may be `[FIELD=]R` times the larger one's size apart, on top of --atol")
 	flags.StringArrayVar(&f.ignore, "ignore", nil, "do not compare these fields: a `LIST`")
 	flags.BoolVar(&f.asJSON, "json", false, "write the report as one JSON object")
+	flags.StringVar(&f.picture.output, "plot", "", "also map the differences in the picture `OUT.png`")
+	f.picture.addFlags(cmd)
 	return cmd
 }
 
 func (f *diffFlags) run(cmd *cobra.Command, paths []string) (diff.Verdict, error) {
 	options, err := f.options()
+	if err == nil && f.picture.output == "-" {
+		err = errors.New("--plot needs a file, since the report goes to standard output")
+	} else if err == nil && cmd.Flags().Changed("plot") {
+		err = f.picture.check(paths)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +91,14 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) (diff.Verdict, error
 	if report.Verdict == diff.CannotTell {
 		notice(cmd, "cannot tell: "+strings.Join(report.Doubts, "; "))
 	}
-	return report.Verdict, f.write(cmd.OutOrStdout(), report)
+	if err := f.write(cmd.OutOrStdout(), report); err != nil || f.picture.output == "" {
+		return report.Verdict, err
+	}
+	p, err := plot.Differences(report, views[0], views[1], f.picture.x, f.picture.y)
+	if err != nil {
+		return "", fmt.Errorf("--plot: %w", err)
+	}
+	return report.Verdict, f.picture.write(cmd, p)
 }
 
 func (f *diffFlags) write(w io.Writer, report *diff.Report) error {

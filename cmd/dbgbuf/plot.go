@@ -28,7 +28,7 @@ func (d *drawing) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&d.y, "y", "", "the picture's vertical `COLUMN` (default: the second key, or else global_y; none if --x is given)")
 	flags.StringVar(&d.style.Origin, "origin", "top", "the `SIDE` where y is least: top or bottom")
 	flags.BoolVar(&d.style.Bare, "bare", false, "draw exactly one pixel per position, and no frame")
-	flags.IntVar(&d.style.Size, "size", plot.DefaultSize, "the most `PIXELS` on each side, inside the frame")
+	flags.IntVar(&d.style.Size, "size", 0, "the most `PIXELS` on each side, inside the frame (default 1024, or up to 2048 if that avoids scaling down)")
 }
 
 // check finds the mistakes that need no capture to be seen.

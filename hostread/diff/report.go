@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/hostread"
 )
 
 // Verdict is the result of a comparison.
@@ -52,6 +53,7 @@ type Report struct {
 	Notes []string `json:"notes"`
 
 	findings []finding
+	unsure   []hostread.Record
 }
 
 // Summary is the result for one record type.
@@ -62,6 +64,8 @@ type Summary struct {
 	Counts
 	// Fields has those that differ.
 	Fields []FieldSummary `json:"fields"`
+	// Tables are the type's tables in A and in B.
+	Tables [2][]*hostread.Table `json:"-"`
 }
 
 // FieldSummary is the result for one field.
@@ -84,6 +88,9 @@ func (r *Report) Pairs() iter.Seq[Pair] {
 	}
 }
 
+// Doubtful iterates over the records, of either capture, that were not compared in full.
+func (r *Report) Doubtful() iter.Seq[hostread.Record] { return slices.Values(r.unsure) }
+
 func (c *comparison) doubt(format string, args ...any) {
 	c.report.Doubts = append(c.report.Doubts, fmt.Sprintf(format, args...))
 }
@@ -96,7 +103,7 @@ func (c *comparison) conclude() {
 		if s.Counts == (Counts{}) {
 			continue
 		}
-		s.Fields = []FieldSummary{}
+		s.Fields, s.Tables = []FieldSummary{}, k.tables
 		for i, rule := range k.fields {
 			if rule.differing > 0 {
 				s.Fields = append(s.Fields, FieldSummary{rule.Name, rule.differing, c.describe(rule.worstPair, i, rule.worst)})
@@ -117,7 +124,7 @@ func (c *comparison) conclude() {
 	} else if r.Paired == 0 {
 		c.doubt("there is nothing to pair: %s", c.inventory())
 	}
-	switch r.findings = c.findings; {
+	switch r.findings, r.unsure = c.findings, c.unsure; {
 	case r.First != nil && r.Paired > 0:
 		r.Verdict = Different
 	case len(r.Doubts) > 0:

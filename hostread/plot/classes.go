@@ -2,13 +2,10 @@ package plot
 
 import (
 	"cmp"
-	"fmt"
-	"image/color"
 	"maps"
 	"slices"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
-	"github.com/dbgbuf/dbgbuf/hostread"
 )
 
 func isClass(t *record.Type) bool { return t.Kind == record.KindBool || len(t.Enum) > 0 }
@@ -54,54 +51,4 @@ func (p *Picture) paintClasses(t *record.Type) {
 		p.Legend = append(p.Legend, Swatch{string(t.AppendElement(nil, []uint64{bits})), shades[bits].color(), cells[bits]})
 	}
 	p.explain(unnamedShade, "other values, without a name")
-}
-
-// Layer is records to draw in one colour.
-type Layer struct {
-	Label string
-	Color color.RGBA
-	// View holds records of Table, which may belong to any capture.
-	View  hostread.View
-	Table *hostread.Table
-}
-
-// Overlay maps where the records of each layer lie, later layers over earlier ones. The
-// first is the background; the others show however far the picture is scaled down. x and
-// y are as in [Options].
-func Overlay(title string, layers []Layer, x, y string) (*Picture, error) {
-	if len(layers) == 0 {
-		return nil, ErrEmpty
-	}
-	var sources []*source
-	var views []hostread.View
-	var shades []shade
-	for i, layer := range layers {
-		s, err := newSource(layer.View, layer.Table, x, y)
-		if err != nil {
-			return nil, err
-		}
-		s.value = constant(uint64(i))
-		sources, views = append(sources, s), append(views, layer.View)
-		shades = append(shades, shadeOf(layer.Color)+shade(min(i, 200))<<24)
-		if first := sources[0]; !sameKeys(s.x, first.x) || !sameKeys(s.y, first.y) {
-			return nil, fmt.Errorf("the coordinates of %q and %q have different types", layers[0].Label, layer.Label)
-		}
-	}
-	g, err := gather(sources, Options{Reduce: Last})
-	if err != nil {
-		return nil, err
-	}
-	p := newPicture(g, title, views...)
-	p.paint(func(value []uint64) shade { return shades[value[0]] })
-	p.text = func(value []uint64) string { return layers[value[0]].Label }
-	for i, layer := range layers {
-		p.explain(shades[i], layer.Label)
-	}
-	p.finish()
-	return p, nil
-}
-
-// sameKeys reports whether equal numbers of two operands have equal keys.
-func sameKeys(a, b *operand) bool {
-	return a.element.Kind.Float() == b.element.Kind.Float() && a.element.Kind.Signed() == b.element.Kind.Signed()
 }

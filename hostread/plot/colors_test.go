@@ -8,9 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/plot"
-	"github.com/dbgbuf/dbgbuf/internal/capturetest"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
 )
 
@@ -70,6 +68,10 @@ func TestScaleEnds(t *testing.T) {
 		"given": {
 			v: func(x, _ int) float64 { return float64(x) }, given: " 2, 8 ", ticks: "2 3 4 5 6 7 8",
 			legend: map[string]int{"above, up to 10": 22, "below, down to 0": 22},
+		},
+		"outlier": {
+			v:     func(x, y int) float64 { return float64(x + y + y/10*(x/10)*1000) },
+			ticks: "0 5 10 15 19", legend: map[string]int{"above, up to 1020": 1},
 		},
 		"sentinel": {
 			v:     func(x, y int) float64 { return []float64{float64(x), 1e30}[y/6] },
@@ -154,19 +156,4 @@ func TestThreeElementsAreRGB(t *testing.T) {
 			testkit.Same(t, value(picture(t, view, plot.Options{Field: "n[1]"}), 1, 1), "0.5")
 		})
 	}
-}
-
-func TestOverlayShowsALoneRecord(t *testing.T) {
-	view := read(t, capturetest.Frame(640, 360))
-	capture, red := view.Capture(), color.RGBA{220, 0, 0, 255}
-	table := capture.Tables()[0]
-	p, err := plot.Overlay("where", []plot.Layer{
-		{Label: "all", Color: color.RGBA{90, 90, 90, 255}, View: view, Table: table},
-		{Label: "one", Color: red, View: capture.Thread(hostread.Thread{Block: [3]uint32{250}, Index: [3]uint32{33}}), Table: table},
-	}, "", "")
-	testkit.Check(t, err)
-	draw(t, p, plot.Style{Size: 400})
-	testkit.Same(t, legend(p), map[string]int{"all": 640*360 - 1, "one": 1})
-	testkit.Same(t, find(bare(t, p), red), image.Rect(33, 100, 34, 101))
-	testkit.Same(t, find(p.Render(p.Bounds(), image.Pt(64, 36)), red), image.Rect(3, 10, 4, 11))
 }

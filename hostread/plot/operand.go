@@ -155,7 +155,7 @@ func (o *operand) read(batch *hostread.Batch, reuse []uint64, present []bool) []
 		return out
 	}
 	t := &o.column.Type
-	parts := t.Kind.Size() / o.element.Kind.Size()
+	parts := t.Kind.Size() / t.Kind.Scalar().Size()
 	if t.Variable() {
 		var value hostread.Value
 		i := 0

@@ -100,7 +100,8 @@ func New(view hostread.View, o Options) (*Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := newPicture(g, s.table.Name+": "+s.value.name, view)
+	p := newPicture(g, s.table.Name+": "+s.value.name)
+	p.Warnings = Warnings(view.Capture())
 	switch t := s.value.element; {
 	case reduce == Count:
 		p.Title = s.table.Name + ": records per position"
@@ -121,15 +122,8 @@ func New(view hostread.View, o Options) (*Picture, error) {
 	return p, nil
 }
 
-func newPicture(g *grid, title string, views ...hostread.View) *Picture {
+func newPicture(g *grid, title string) *Picture {
 	p := &Picture{Title: title, X: g.x, Y: g.y, Grain: 1, grid: g, shades: make([]shade, len(g.counts))}
-	for _, view := range views {
-		for _, warning := range Warnings(view.Capture()) {
-			if !slices.Contains(p.Warnings, warning) {
-				p.Warnings = append(p.Warnings, warning)
-			}
-		}
-	}
 	for _, axis := range []*Axis{&p.X, &p.Y} {
 		if axis.Binned {
 			p.note("%s is in %d bins of %s", axis.Name, axis.Cells, axis.binWidth())

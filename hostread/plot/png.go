@@ -10,12 +10,14 @@ import (
 	"strings"
 )
 
-// The bounds and default of [Style.Size].
+// The bounds of [Style.Size].
 const (
-	MinSize     = 64
-	DefaultSize = 1024
-	MaxSize     = 8192
+	MinSize = 64
+	MaxSize = 8192
 )
+
+// By default a picture is scaled to usualSize, unless it fits unscaled in wholeSize.
+const usualSize, wholeSize = 1024, 2048
 
 // Style says how to draw a whole picture.
 type Style struct {
@@ -24,7 +26,7 @@ type Style struct {
 	// Bare gives exactly one pixel per position and no frame. A position without a record
 	// is transparent. Binned coordinates are then an error.
 	Bare bool
-	// Size is the most pixels on each side of the area inside the frame.
+	// Size is the most pixels on each side of the area inside the frame. Zero chooses one.
 	Size int
 }
 
@@ -49,7 +51,11 @@ func (p *Picture) Image(style Style) (*image.RGBA, error) {
 		return nil, err
 	}
 	if !style.Bare {
-		return p.framed(cmp.Or(style.Size, DefaultSize), style.originIs("bottom"))
+		size := usualSize
+		if side := max(p.X.Cells, p.Y.Cells); side <= wholeSize && p.Grain == 1 {
+			size = max(size, side)
+		}
+		return p.framed(cmp.Or(style.Size, size), style.originIs("bottom"))
 	}
 	for _, a := range []*Axis{&p.X, &p.Y} {
 		if a.Binned {

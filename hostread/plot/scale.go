@@ -81,7 +81,9 @@ func (g *grid) spanOf(accept func(key uint64) bool) span {
 // withoutOutliers drops values so far from the rest that they would flatten the scale. It
 // judges by distinct values, so that a common sentinel such as 1e30 is an outlier too.
 func (g *grid) withoutOutliers(all span) span {
-	const samples, fewest, tail, far = 1 << 14, 5, 50, 20
+	// The bulk is all but a tenth at each end. An end that reaches far beyond it is cut back
+	// to near, both counted in widths of the bulk.
+	const samples, fewest, tail, far, near = 1 << 14, 5, 10, 20, 2
 	var keys []uint64
 	skip, every := 0, g.filled*g.width/samples|1
 	g.eachFinite(0, len(g.counts), func(key uint64) {
@@ -96,14 +98,14 @@ func (g *grid) withoutOutliers(all span) span {
 	}
 	cut := max(len(keys)/tail, 1)
 	low, high := keys[cut], keys[len(keys)-1-cut]
-	reach := all.half(low, high)
-	near := func(key uint64) bool {
-		return (key >= low || all.half(key, low)/far <= reach) && (key <= high || all.half(high, key)/far <= reach)
-	}
-	if near(all.low) && near(all.high) {
+	bulk := all.half(low, high)
+	cutLow, cutHigh := all.half(all.low, low)/far > bulk, all.half(high, all.high)/far > bulk
+	if !cutLow && !cutHigh {
 		return all
 	}
-	return g.spanOf(near)
+	return g.spanOf(func(key uint64) bool {
+		return !(cutLow && key < low && all.half(key, low)/near > bulk || cutHigh && key > high && all.half(high, key)/near > bulk)
+	})
 }
 
 func parseRange(text string, element record.Type) (span, error) {
