@@ -168,7 +168,7 @@ func (f *frame) drawCells() {
 	const ringed = 8 // cells this large need no ring
 	if min(x.pixels, y.pixels) < ringed && !f.Line {
 		for _, spot := range f.Spots {
-			f.ring(f.area.Min.Add(image.Pt(x.place(float64(spot.X)+0.5), f.row(float64(spot.Y)+0.5))))
+			f.ring(spot)
 		}
 	}
 }
@@ -188,25 +188,19 @@ func (f *frame) box(r image.Rectangle, at func(x, y int) color.RGBA) {
 	}
 }
 
-// ring circles a point in white and black, one of which shows on any colour. It covers no
-// other spot.
-func (f *frame) ring(centre image.Point) {
-	const inner, middle, outer = 8, 10, 11.5
-	for y := -12; y <= 12; y++ {
-		for x := -12; x <= 12; x++ {
-			at, distance := centre.Add(image.Pt(x, y)), math.Hypot(float64(x), float64(y))
-			if distance < inner || distance >= outer || f.isSpotColor(f.out.RGBAAt(at.X, at.Y)) {
-				continue
-			}
-			if f.out.Set(at.X, at.Y, color.Black); distance < middle {
-				f.out.Set(at.X, at.Y, color.White)
+// ring circles a spot in its own colour, edged with white and black so that it shows on any other.
+func (f *frame) ring(spot image.Point) {
+	const inner, outer = 8, 12
+	centre := f.area.Min.Add(image.Pt(f.xZoom.place(float64(spot.X)+0.5), f.row(float64(spot.Y)+0.5)))
+	own := f.shades[spot.Y*f.X.Cells+spot.X].color()
+	bands := [outer - inner]color.Color{color.White, own, own, color.Black}
+	for y := -outer; y <= outer; y++ {
+		for x := -outer; x <= outer; x++ {
+			if distance := int(math.Hypot(float64(x), float64(y))); distance >= inner && distance < outer {
+				f.out.Set(centre.X+x, centre.Y+y, bands[distance-inner])
 			}
 		}
 	}
-}
-
-func (f *frame) isSpotColor(c color.RGBA) bool {
-	return slices.ContainsFunc(f.Spots, func(spot image.Point) bool { return f.shades[spot.Y*f.X.Cells+spot.X].color() == c })
 }
 
 func (f *frame) drawAxes(yTicks []Tick) {

@@ -59,10 +59,16 @@ func TestScalingDownKeepsALoneNaN(t *testing.T) {
 		if find(p.Render(p.Bounds(), size), magenta).Empty() {
 			t.Errorf("%v of %v is lost at %v", at, p.Bounds(), size)
 		}
-		if p.Legend = nil; find(draw(t, p, plot.Style{Size: 64, Origin: "bottom"}), magenta).Empty() {
+		if p.Legend, p.Spots = nil, nil; find(draw(t, p, plot.Style{Size: 64, Origin: "bottom"}), magenta).Empty() {
 			t.Errorf("%v of %v is lost in the frame", at, p.Bounds())
 		}
 	}
+}
+
+func TestLoneNaNIsRinged(t *testing.T) {
+	p := withNaN(t, 300, 200, image.Pt(100, 50))
+	p.Legend = nil
+	testkit.Same(t, find(draw(t, p, plot.Style{Size: 150}), magenta).Size(), image.Pt(21, 21))
 }
 
 func TestScalingDownKeepsALoneHoleAndSpike(t *testing.T) {
