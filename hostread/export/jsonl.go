@@ -33,7 +33,7 @@ func JSONL(w io.Writer, view hostread.View, o Options) error {
 	})
 }
 
-var jsonLists = lists{open: "[", between: ",", close: "]", null: "null", cut: "null"}
+var jsonLists = lists{between: ",", null: "null", cut: "null"}
 
 type jsonStyle struct {
 	hex  bool
@@ -73,6 +73,7 @@ func (j jsonStyle) value(c *hostread.Column) valueFunc {
 // float writes floats for readers that guess types from text. A whole number gets ".0",
 // without which it would be read as an integer, and -0 as 0.
 func float(kind record.Kind, nan, positive, negative string) scalarFunc {
+	finite := floatText(kind)
 	return func(dst []byte, bits uint64) []byte {
 		switch v := kind.Float64(bits); {
 		case math.IsNaN(v):
@@ -83,7 +84,7 @@ func float(kind record.Kind, nan, positive, negative string) scalarFunc {
 			return append(dst, negative...)
 		}
 		start := len(dst)
-		dst = kind.Append(dst, bits)
+		dst = finite(dst, bits)
 		for _, b := range dst[start:] {
 			if b == '.' || b == 'e' {
 				return dst

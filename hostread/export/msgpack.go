@@ -89,7 +89,12 @@ func newPacker(cuts *portable.Cuts) *packer {
 }
 
 func (p *packer) Write(b []byte) (int, error) {
-	p.data = append(p.data, b...)
+	// The encoder has just stored these few bytes one by one, and a wider load would stall.
+	data := p.data
+	for _, c := range b {
+		data = append(data, c)
+	}
+	p.data = data
 	return len(b), nil
 }
 

@@ -1,7 +1,8 @@
 package export
 
 import (
-	"strconv"
+	"sync"
+	"sync/atomic"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -17,12 +18,36 @@ func number(c *hostread.Column, hex bool) scalarFunc {
 		mask := ^uint64(0) >> (64 - 8*kind.Size())
 		return func(dst []byte, bits uint64) []byte { return record.KindAddress.Append(dst, bits&mask) }
 	case kind.Signed():
-		return func(dst []byte, bits uint64) []byte { return strconv.AppendInt(dst, int64(bits), 10) }
+		return appendInt
 	case kind.Integer():
-		return func(dst []byte, bits uint64) []byte { return strconv.AppendUint(dst, bits, 10) }
+		return appendUint
 	}
-	return kind.Append
+	return floatText(kind)
 }
+
+// floatText is Kind.Append, which takes a search for a float narrower than 32 bits. There
+// are few enough of those to remember.
+func floatText(kind record.Kind) scalarFunc {
+	if !kind.Float() || kind.Size() > 2 {
+		return kind.Append
+	}
+	known := narrowTexts[kind]()
+	return func(dst []byte, bits uint64) []byte {
+		text := known[bits].Load()
+		if text == nil {
+			text = new(string(kind.Append(nil, bits)))
+			known[bits].Store(text)
+		}
+		return append(dst, *text...)
+	}
+}
+
+var narrowTexts = func() (texts [record.KindFloat32]func() []atomic.Pointer[string]) {
+	for kind := record.KindFloat8E4M3; kind < record.KindFloat32; kind++ {
+		texts[kind] = sync.OnceValue(func() []atomic.Pointer[string] { return make([]atomic.Pointer[string], 1<<(8*kind.Size())) })
+	}
+	return texts
+}()
 
 // inHex reports whether a column's numbers are written in hexadecimal.
 func inHex(c *hostread.Column, hex bool) bool {
@@ -58,25 +83,17 @@ func (p plain) scalar(c *hostread.Column) scalarFunc {
 }
 
 func (p plain) value(c *hostread.Column) valueFunc {
-	// Value.Append does the work, on a type that stands in for the column's.
-	shown := c.Type
-	shown.Enum = nil
-	for _, constant := range c.Type.Enum {
-		shown.Enum = append(shown.Enum, record.Constant{Name: safetext.Line(constant.Name), Bits: constant.Bits})
-	}
-	if !inHex(c, p.hex) || c.Type.Kind == record.KindString {
-		return func(dst []byte, v *hostread.Value) []byte {
-			v.Type = &shown
-			return v.Append(dst)
-		}
+	if kind := c.Type.Kind; kind == record.KindString || kind != kind.Scalar() && !p.hex {
+		return func(dst []byte, v *hostread.Value) []byte { return v.Append(dst) }
 	}
 	scalar := p.scalar(c)
-	hex := lists{open: "[", between: " ", close: "]", null: "(null)", cut: "..."}
-	return func(dst []byte, v *hostread.Value) []byte { return hex.append(dst, v, scalar) }
+	return func(dst []byte, v *hostread.Value) []byte { return plainLists.append(dst, v, scalar) }
 }
 
 // lists says how a format of text writes arrays. A complex number is a list of two.
-type lists struct{ open, between, close, null, cut string }
+type lists struct{ between, null, cut string }
+
+var plainLists = lists{between: " ", null: "(null)", cut: "..."}
 
 func (l *lists) append(dst []byte, v *hostread.Value, scalar scalarFunc) []byte {
 	if v.Null {
@@ -87,7 +104,7 @@ func (l *lists) append(dst []byte, v *hostread.Value, scalar scalarFunc) []byte 
 }
 
 func (l *lists) appendFrom(dst []byte, scalars []uint64, dims []int, scalar scalarFunc) []byte {
-	dst = append(dst, l.open...)
+	dst = append(dst, '[')
 	items, each, cut := portable.Divide(len(scalars), dims)
 	for i := range items {
 		if i > 0 {
@@ -105,5 +122,5 @@ func (l *lists) appendFrom(dst []byte, scalars []uint64, dims []int, scalar scal
 		}
 		dst = append(dst, l.cut...)
 	}
-	return append(dst, l.close...)
+	return append(dst, ']')
 }

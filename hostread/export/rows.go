@@ -61,9 +61,13 @@ type rowWriter struct {
 	held  hostread.Value
 }
 
+// shortBytes can be copied in two instructions, without a call.
+const shortBytes = 16
+
 // step is a cell that varies within the batch.
 type step struct {
 	before  []byte
+	short   [shortBytes]byte // before again, if it fits
 	scalar  scalarFunc
 	scalars []uint64
 	width   int
@@ -105,8 +109,9 @@ func (w *rowWriter) load(batch *hostread.Batch, memory *arena) {
 		case c.scalar != nil && slices.Equal(scalars[width:], scalars[:len(scalars)-width]):
 			w.fixed = c.scalar(w.fixed, scalars[c.index])
 		default:
-			w.steps = append(w.steps, step{w.fixed[start:], c.scalar, scalars[min(c.index, len(scalars)):], width, c})
-			start = len(w.fixed)
+			s := step{before: w.fixed[start:], scalar: c.scalar, scalars: scalars[min(c.index, len(scalars)):], width: width, cell: c}
+			copy(s.short[:], s.before)
+			w.steps, start = append(w.steps, s), len(w.fixed)
 		}
 	}
 	w.end = w.fixed[start:]
@@ -118,9 +123,12 @@ func (w *rowWriter) append(dst []byte, r hostread.Record) []byte {
 	w.next++
 	for i := range w.steps {
 		s := &w.steps[i]
-		if len(s.before) == 1 {
-			dst = append(dst, s.before[0])
-		} else if len(s.before) > 1 {
+		switch n := len(dst); {
+		case len(s.before) == 0:
+		case len(s.before) <= shortBytes && cap(dst)-n >= shortBytes:
+			*(*[shortBytes]byte)(dst[n : n+shortBytes]) = s.short
+			dst = dst[:n+len(s.before)]
+		default:
 			dst = append(dst, s.before...)
 		}
 		if s.scalar != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -26,6 +27,8 @@ const (
 	groupBytes  = 12 << 20
 	pageBytes   = 64 << 10
 )
+
+var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // Write writes the records of one type as a Parquet file; see [export.OneSheet]. Arrays
 // are nested lists, enums are strings, and floats narrower than 32 bits are widened. The
@@ -55,7 +58,7 @@ func write(w io.Writer, sheet *export.Sheet, constants []constant, reserved []st
 		lost = loss.Records
 	}
 	options := []pq.WriterOption{
-		pq.Compression(&pq.Zstd), pq.PageBufferSize(pageBytes), pq.DataPageVersion(1),
+		pq.Compression(codec), pq.PageBufferSize(pageBytes), pq.DataPageVersion(1),
 		pq.KeyValueMetadata("dbgbuf", string(metadata)), pq.KeyValueMetadata("dbgbuf.lost", strconv.Itoa(lost)),
 	}
 	var cuts portable.Cuts

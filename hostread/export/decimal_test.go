@@ -1,0 +1,30 @@
+package export
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestDecimalsMatchStrconv(t *testing.T) {
+	var values []uint64
+	for power := uint64(1); power <= 1e18; power *= 10 {
+		values = append(values, power-1, power, 10*power-1, 10*power, -power)
+	}
+	// Each half of eight digits is divided on its own, so this covers every quotient.
+	for n := range uint64(10000) {
+		values = append(values, n, n*10001)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50000 {
+		values = append(values, random.Uint64()>>random.IntN(64))
+	}
+	for _, n := range append(values, 1<<63) {
+		if got, want := string(appendUint([]byte("x"), n)), "x"+strconv.FormatUint(n, 10); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+		if got, want := string(appendInt(nil, n)), strconv.FormatInt(int64(n), 10); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}

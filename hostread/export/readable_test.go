@@ -1,0 +1,182 @@
+package export_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// everyForm returns a capture with a record, a DBG_ARRAY, a DBG_CHECK and a DBG_PRINTF.
+func everyForm() *capturetest.Builder {
+	b := new(capturetest.Builder)
+	const hit, tile = "int32;[2]float32;uint8{Metal=1}", "[?][?]int32"
+	hits := b.Record("hit_t", "prim_id,uv,kind", hit, 3)
+	prints := site(b, wire.FormPrintf, 30, "format,s", "string", "%s")
+	call(b, hits, 0, hit, -1, []float64{0.5, 1}, 1)
+	call(b, prints, 0, "string", "a|")
+	call(b, prints, 0, "string", "\x1b[2J\n")
+	call(b, prints, 1, "string", "open")
+	call(b, hits, 1, hit, 255, []float64{-2, 0.1}, 7)
+	call(b, site(b, wire.FormArray, 10, "tile", tile, ""), 2, tile, capturetest.Variable{Dims: []int{2, 3}, Elements: []int{1, -20, 3, 400, 5, 6}})
+	call(b, site(b, wire.FormCheck, 20, "", "", "i < n"), 3, "")
+	b.Lose(hits, 4)
+	return b
+}
+
+func TestTable(t *testing.T) {
+	same(t, written(t, export.Table, read(t, everyForm()).All(), export.Options{Limit: 2}), `hit_t at test.cu:3 in kernel: 2 records, and 4 lost
+┌─────────┬──────────┬─────┬─────────┬──────────┬───────┐
+│ block_x │ thread_x │ seq │ prim_id │ uv       │ kind  │
+├─────────┼──────────┼─────┼─────────┼──────────┼───────┤
+│       0 │        0 │   0 │      -1 │ [0.5 1]  │ Metal │
+│       0 │        1 │   1 │     255 │ [-2 0.1] │ 7     │
+└─────────┴──────────┴─────┴─────────┴──────────┴───────┘
+
+k.cu:10 in kernel: 1 record
+┌─────────┬──────────┬─────────────┐
+│ block_x │ thread_x │ tile        │
+├─────────┼──────────┼─────────────┤
+│       0 │        2 │   1 -20   3 │
+│         │          │ 400   5   6 │
+└─────────┴──────────┴─────────────┘
+
+k.cu:20 in kernel, failed i < n: 1 record
+┌─────────┬──────────┐
+│ block_x │ thread_x │
+├─────────┼──────────┤
+│       0 │        3 │
+└─────────┴──────────┘
+
+k.cu:30 in kernel: 3 records
+┌─────────┬──────────┬─────┬─────────────┬─────────┐
+│ block_x │ thread_x │ seq │ s           │ text    │
+├─────────┼──────────┼─────┼─────────────┼─────────┤
+│       0 │        0 │   1 │ "a|"        │ a|      │
+│       0 │        0 │   2 │ "\x1b[2J\n" │ \x1b[2J │
+└─────────┴──────────┴─────┴─────────────┴─────────┘
+1 more row not shown
+`)
+}
+
+func TestLongTableHasEveryRow(t *testing.T) {
+	text := written(t, export.Table, read(t, capturetest.Frame(1001, 1)).All(), export.Options{Columns: []string{"x"}})
+	if rows, pages := strings.Count(text, "\n│"), strings.Count(text, "┌"); rows-pages != 1001 || pages != 2 || !strings.Contains(text, " 1000 │") {
+		t.Errorf("%d lines in %d pages", rows, pages)
+	}
+}
+
+func TestText(t *testing.T) {
+	view := read(t, everyForm()).All()
+	same(t, written(t, export.Text, view, export.Options{}), "launch 0 block (0,0,0) thread (0,0,0) hit_t prim_id=-1 uv=[0.5 1] kind=Metal\n"+
+		"a|\x1b[2J\nopen\n"+`launch 0 block (0,0,0) thread (1,0,0) hit_t prim_id=255 uv=[-2 0.1] kind=7
+launch 0 block (0,0,0) thread (2,0,0) k.cu:10 tile=[[1 -20 3] [400 5 6]]
+launch 0 block (0,0,0) thread (3,0,0) k.cu:20 failed i < n:
+`)
+	var notices []string
+	options := export.Options{Columns: []string{"UV", " prim_id"}, Hex: true, Time: true, Notice: func(s string) { notices = append(notices, s) }}
+	same(t, written(t, export.Text, view, options), `launch 0 block (0,0,0) thread (0,0,0) hit_t uv=[0x3f000000 0x3f800000] prim_id=0xffffffff time_ns=0
+launch 0 block (0,0,0) thread (1,0,0) hit_t uv=[0xc0000000 0x3dcccccd] prim_id=0xff time_ns=0
+`)
+	if len(notices) != 3 || notices[2] != "left out 3 records of k.cu:30, which has none of these columns" {
+		t.Errorf("notices: %q", notices)
+	}
+}
+
+func TestTextOfEveryType(t *testing.T) {
+	lines := strings.Split(written(t, export.Text, read(t, awkward()).All(), export.Options{}), "\n")
+	same(t, lines[1], "launch 0 block (0,0,0) thread (1,0,0) all ok=false i8=127 u16=0 u32=2147483648 i64=9223372036854775807 u64=9223372036854775809 "+
+		"p=0x0 f32=-0 f64=-Inf h=-Inf bf=NaN e4=1 e5=1 z=0.5-0.25i m=[[0 0 0] [0 0 0]] kind=Metal s=(null) tile=[[5 6] [7 ...]] row=[3 4] a[i].x=2 n=5 N=8 -(a / b)=-2")
+}
+
+func TestMarkdown(t *testing.T) {
+	b := new(capturetest.Builder)
+	cell := site(b, wire.FormPrintf, 1, "format,a_b | *p", "string", "<%s>\n")
+	call(b, cell, 0, "string", "[x](y) _z_ `|\n")
+	b.Lose(cell, 1)
+	text := written(t, export.Markdown, read(t, b).All(), export.Options{})
+	table, loss, _ := strings.Cut(text, "\n**Incomplete:** ")
+	same(t, table, "### k.cu:1 in kernel: 1 record, and 1 lost\n\n"+
+		"| block_x | thread_x | a_b \\| \\*p | text |\n| ---: | ---: | --- | --- |\n"+
+		"| 0 | 0 | \"[x]\\(y) \\_z\\_ \\`\\|\\\\n\" | \\<[x]\\(y) \\_z\\_ \\`\\|\\\\n\\> |\n")
+	if !strings.HasPrefix(loss, "1 record lost") {
+		t.Errorf("the loss is %q", loss)
+	}
+}
+
+func TestCapturedNamesCannotActOnATerminal(t *testing.T) {
+	const escape = "\x1b]0;x\a\u202e\r"
+	b := new(capturetest.Builder)
+	b.Segment.Notes = []wire.Note{{Key: wire.NoteHost, Value: escape}, {Key: wire.NoteNotice, Value: escape}}
+	const types = "uint8{E\x1b=1};[2]uint8{E\x1b=1};string"
+	for _, form := range []byte{wire.FormRecord, wire.FormCheck} {
+		cell := b.Site(wire.Descriptor{Form: form, Record: escape, Names: "a\x1b,b\a,c\r", Types: types, Format: escape, Function: escape, File: escape})
+		call(b, cell, 0, types, 1, []int{1, 1}, escape)
+	}
+	view := read(t, b).All()
+	var out bytes.Buffer
+	for _, write := range []export.Func{export.Table, export.Text, export.Markdown} {
+		testkit.Check(t, write(&out, view, export.Options{}))
+	}
+	info, err := export.Describe(view)
+	testkit.Check(t, err)
+	testkit.Check(t, info.WriteText(&out, 0))
+	if text := out.String(); strings.ContainsAny(text, "\x1b\a\u202e\r") || !strings.Contains(text, `E\x1b`) {
+		t.Errorf("%q", text)
+	}
+}
+
+func TestInfo(t *testing.T) {
+	b := new(capturetest.Builder)
+	b.Segment.Notes = []wire.Note{{Key: wire.NoteHost, Value: "node1"}, {Key: wire.NoteRank, Value: "3"}, {Key: wire.NoteEnding, Value: "killed"}}
+	steps := b.Record("step", "i", "uint32", 7)
+	for launch := range uint32(1000) {
+		b.Rows(steps, 10+2*launch, 2, func(int) []uint32 { return []uint32{0} })
+	}
+	b.Lose(steps, 5)
+	c := read(t, b)
+	info, err := export.Describe(c.All())
+	testkit.Check(t, err)
+	var out bytes.Buffer
+	testkit.Check(t, info.WriteText(&out, 2))
+	head, tables, _ := strings.Cut(out.String(), "\n\n")
+	for _, want := range []string{"records       2000\n", "lost          5\n", "would hold them all", "host          node1\n", "rank          3\n", "ending        killed"} {
+		if !strings.Contains(head, want) {
+			t.Errorf("no %q in\n%s", want, head)
+		}
+	}
+	same(t, tables, `┌────────┬───────────┬──────────┬─────────┬──────┬──────────┐
+│ record │ site      │ function │ records │ lost │ columns  │
+├────────┼───────────┼──────────┼─────────┼──────┼──────────┤
+│ step   │ test.cu:7 │ kernel   │    2000 │    5 │ i uint32 │
+└────────┴───────────┴──────────┴─────────┴──────┴──────────┘
+
+┌────────┬────────┬─────────┬──────┬───────────┬─────────┐
+│ device │ launch │ grid_id │ mark │ block_dim │ records │
+├────────┼────────┼─────────┼──────┼───────────┼─────────┤
+│      0 │      0 │      10 │    0 │ 256,1,1   │       2 │
+│        │    ... │         │      │           │         │
+│      0 │    999 │    2008 │    0 │ 256,1,1   │       2 │
+└────────┴────────┴─────────┴──────┴───────────┴─────────┘
+998 of 1000 launches not shown
+`)
+
+	info, err = export.Describe(c.Launches()[5].All())
+	testkit.Check(t, err)
+	out.Reset()
+	testkit.Check(t, info.WriteJSON(&out))
+	var got struct {
+		Records, Lost   int
+		Needed          int `json:"bytes_needed"`
+		Sites, Launches []map[string]any
+	}
+	testkit.Check(t, json.Unmarshal(out.Bytes(), &got))
+	if got.Records != 2 || got.Lost != 5 || got.Needed != c.BytesNeeded() || got.Sites[0]["records"] != 2.0 || len(got.Launches) != 1 || got.Launches[0]["grid_id"] != 20.0 {
+		t.Errorf("one launch's info is %s", out.String())
+	}
+}
