@@ -122,13 +122,13 @@ func (e *exporting) run(cmd *cobra.Command, paths []string) error {
 	if err := checkInputs(paths, existing); err != nil {
 		return err
 	}
-	options, ctx := e.columns.options(cmd), cmd.Context()
 	if e.output != "" {
-		var stop func()
-		ctx, stop = interruptible(ctx)
+		ctx, stop := interruptible(cmd.Context())
 		defer stop()
+		cmd.SetContext(ctx)
 	}
-	bar := track(ctx, &options, e.output != "" || isFile(os.Stdout))
+	options := e.columns.options(cmd)
+	bar := track(cmd, &options, e.output != "" || isFile(os.Stdout))
 	defer bar.clear()
 	if dataset {
 		return e.writeDataset(cmd, paths, options, bar)
@@ -206,11 +206,4 @@ func (e *exporting) writeDataset(cmd *cobra.Command, paths []string, options exp
 		return nil
 	})
 	return errors.Join(err, damage)
-}
-
-// isFile reports whether f is a file on a disk. What goes to a pipe may end up on the
-// terminal, where a progress bar would garble it.
-func isFile(f *os.File) bool {
-	info, err := f.Stat()
-	return err == nil && info.Mode().IsRegular()
 }

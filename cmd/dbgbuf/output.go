@@ -60,16 +60,17 @@ const progressDelay = 500 * time.Millisecond
 
 // progress is a bar on stderr, if that is a terminal, for work that takes a while.
 type progress struct {
-	ctx     context.Context
+	cmd     *cobra.Command
+	done    int
 	start   time.Time
 	visible bool
 	bar     *progressbar.ProgressBar
 }
 
-// track makes the options report to a bar, and end the work when ctx does. The caller
+// track makes the options report to a bar, and end the work with the command's context. The caller
 // must clear the bar before anything else goes to stderr.
-func track(ctx context.Context, o *export.Options, visible bool) *progress {
-	p := &progress{ctx: ctx, start: time.Now(), visible: visible && term.IsTerminal(int(os.Stderr.Fd()))}
+func track(cmd *cobra.Command, o *export.Options, visible bool) *progress {
+	p := &progress{cmd: cmd, start: time.Now(), visible: visible && term.IsTerminal(int(os.Stderr.Fd()))}
 	tell := o.Notice
 	o.Progress = p.update
 	o.Notice = func(text string) {
@@ -81,13 +82,14 @@ func track(ctx context.Context, o *export.Options, visible bool) *progress {
 
 func (p *progress) update(done, total int) error {
 	if p.visible && p.bar == nil && time.Since(p.start) > progressDelay {
-		p.bar = progressbar.NewOptions(1000, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("exporting"),
+		p.bar = progressbar.NewOptions(1000, progressbar.OptionSetWriter(p.cmd.ErrOrStderr()), progressbar.OptionSetDescription("writing"),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 	}
 	if p.bar != nil {
 		_ = p.bar.Set(999 * done / max(total, 1)) // a bar that cannot be drawn is no reason to stop
 	}
-	return context.Cause(p.ctx)
+	p.done = done
+	return context.Cause(p.cmd.Context())
 }
 
 func (p *progress) clear() {
@@ -116,4 +118,11 @@ func interruptible(parent context.Context) (context.Context, func()) {
 		signal.Stop(signals)
 	}()
 	return ctx, func() { cancel(nil) }
+}
+
+// isFile reports whether f is a file on a disk. What goes to a pipe may end up on the
+// terminal, where a progress bar would garble it.
+func isFile(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode().IsRegular()
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -42,15 +44,15 @@ func showCommand() *cobra.Command {
 				options.Limit = limit
 			}
 			return input.read(cmd, args[0], func(view hostread.View) error {
-				shown := 0
-				options.Progress = func(done, _ int) error { shown = done; return nil }
+				bar := track(cmd, &options, isFile(os.Stdout))
+				defer bar.clear()
 				var err error
 				if last {
 					err = latest.Write(cmd.OutOrStdout(), view, all || input.launch != "", options)
 				} else {
 					err = export.Table(cmd.OutOrStdout(), view, options)
 				}
-				if err == nil && shown == 0 && view.Capture().Len() > 0 {
+				if err == nil && bar.done == 0 && view.Capture().Len() > 0 {
 					notice(cmd, "no record matches")
 				}
 				return err

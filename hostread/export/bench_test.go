@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"runtime/metrics"
@@ -11,6 +12,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/hostread/export"
 	"github.com/dbgbuf/dbgbuf/internal/capturetest"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // BenchmarkExport writes a 1080p frame. Run it with -cpu 1 for the rate of one core.
@@ -23,6 +25,17 @@ func BenchmarkExport(b *testing.B) {
 			capturetest.Rate(b, c.Len(), len(data), func() { testkit.Check(b, f.write(io.Discard, c.All(), export.Options{})) })
 		})
 	}
+}
+
+// BenchmarkPrintfText writes a 1080p frame of printf records as their text.
+func BenchmarkPrintfText(b *testing.B) {
+	frame := new(capturetest.Builder)
+	cell := site(frame, wire.FormPrintf, 1, "", "uint32;uint32;float32", "ray %u,%u t=%f\n")
+	frame.Rows(cell, 1, 1920*1080, func(pixel int) []uint32 {
+		return []uint32{uint32(pixel % 1920), uint32(pixel / 1920), math.Float32bits(float32(capturetest.FrameValue(pixel, 1)) / 777)}
+	})
+	c := read(b, frame)
+	capturetest.Rate(b, c.Len(), len(frame.Append(nil)), func() { testkit.Check(b, export.Text(io.Discard, c.All(), export.Options{})) })
 }
 
 // BenchmarkShow draws the first 100 rows of a 1080p frame.

@@ -17,7 +17,7 @@ func everyForm() *capturetest.Builder {
 	b := new(capturetest.Builder)
 	const hit, tile = "int32;[2]float32;uint8{Metal=1}", "[?][?]int32"
 	hits := b.Record("hit_t", "prim_id,uv,kind", hit, 3)
-	prints := site(b, wire.FormPrintf, 30, "format,s", "string", "%s")
+	prints := site(b, wire.FormPrintf, 30, "", "string", "%s")
 	call(b, hits, 0, hit, -1, []float64{0.5, 1}, 1)
 	call(b, prints, 0, "string", "a|")
 	call(b, prints, 0, "string", "\x1b[2J\n")
@@ -55,7 +55,7 @@ k.cu:20 in kernel, failed i < n: 1 record
 
 k.cu:30 in kernel: 3 records
 ┌─────────┬──────────┬─────┬─────────────┬─────────┐
-│ block_x │ thread_x │ seq │ s           │ text    │
+│ block_x │ thread_x │ seq │ arg0        │ text    │
 ├─────────┼──────────┼─────┼─────────────┼─────────┤
 │       0 │        0 │   1 │ "a|"        │ a|      │
 │       0 │        0 │   2 │ "\x1b[2J\n" │ \x1b[2J │
@@ -96,14 +96,16 @@ func TestTextOfEveryType(t *testing.T) {
 
 func TestMarkdown(t *testing.T) {
 	b := new(capturetest.Builder)
-	cell := site(b, wire.FormPrintf, 1, "format,a_b | *p", "string", "<%s>\n")
+	cell := site(b, wire.FormPrintf, 1, "", "string", "<%s>\n")
 	call(b, cell, 0, "string", "[x](y) _z_ `|\n")
 	b.Lose(cell, 1)
+	call(b, site(b, wire.FormValues, 2, "a_b | *p", "int32", ""), 1, "int32", -1)
 	text := written(t, export.Markdown, read(t, b).All(), export.Options{})
 	table, loss, _ := strings.Cut(text, "\n**Incomplete:** ")
 	same(t, table, "### k.cu:1 in kernel: 1 record, and 1 lost\n\n"+
-		"| block_x | thread_x | a_b \\| \\*p | text |\n| ---: | ---: | --- | --- |\n"+
-		"| 0 | 0 | \"[x]\\(y) \\_z\\_ \\`\\|\\\\n\" | \\<[x]\\(y) \\_z\\_ \\`\\|\\\\n\\> |\n")
+		"| block_x | thread_x | arg0 | text |\n| ---: | ---: | --- | --- |\n"+
+		"| 0 | 0 | \"[x]\\(y) \\_z\\_ \\`\\|\\\\n\" | \\<[x]\\(y) \\_z\\_ \\`\\|\\\\n\\> |\n"+
+		"\n### k.cu:2 in kernel: 1 record\n\n| block_x | thread_x | a_b \\| \\*p |\n| ---: | ---: | ---: |\n| 0 | 1 | -1 |\n")
 	if !strings.HasPrefix(loss, "1 record lost") {
 		t.Errorf("the loss is %q", loss)
 	}
