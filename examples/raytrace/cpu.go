@@ -13,17 +13,17 @@ import (
 	// Go's build cache does not follow #include. It does notice embedded files, so this import
 	// and the variable below rebuild cpu.cpp when a header or the kernel changes.
 	_ "github.com/dbgbuf/dbgbuf/cuda_headers"
-	"github.com/dbgbuf/dbgbuf/dbgbuf/host"
 )
 
 //go:embed raytrace.cu records_dbgbuf.cuh
 var _ embed.FS
 
-func onCPU() (*renderer, error) {
-	return &renderer{host.Device{}, uintptr(unsafe.Pointer(&C.dbgbuf_v1_host_handle)), func(width, height uint32, grid, block [3]uint32) error {
-		if failure := C.render_on_cpu(C.uint(width), C.uint(height), (*C.uint)(&grid[0]), (*C.uint)(&block[0])); failure != nil {
+func init() {
+	onCPU.Module = uintptr(unsafe.Pointer(&C.dbgbuf_v1_host_handle))
+	onCPU.Launch = func(grid, block [3]uint32, args ...uint32) error {
+		if failure := C.render_on_cpu(C.uint(args[0]), C.uint(args[1]), (*C.uint)(&grid[0]), (*C.uint)(&block[0])); failure != nil {
 			return errors.New(C.GoString(failure))
 		}
 		return nil
-	}}, nil
+	}
 }

@@ -4,15 +4,13 @@ package main
 
 import (
 	_ "embed"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"time"
 
-	"github.com/dbgbuf/dbgbuf/dbgbuf"
-	"github.com/dbgbuf/dbgbuf/dbgbuf/cuda"
+	"github.com/dbgbuf/dbgbuf/examples/internal/anywhere"
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/export"
 )
@@ -27,47 +25,8 @@ const (
 	shownRows  = 12
 )
 
-// renderer is the kernel, ready to run somewhere.
-type renderer struct {
-	device dbgbuf.Device
-	module uintptr
-	launch func(width, height uint32, grid, block [3]uint32) error
-}
-
-func onGPU() (*renderer, error) {
-	device, err := cuda.Open(0)
-	if err != nil {
-		return nil, err
-	}
-	module, err := device.Load(ptx)
-	if err != nil {
-		return nil, err
-	}
-	kernel, err := module.Kernel("render")
-	if err != nil {
-		return nil, err
-	}
-	return &renderer{device, module.Handle(), func(width, height uint32, grid, block [3]uint32) error {
-		return kernel.Launch(0, grid, block, width, height)
-	}}, nil
-}
-
-// choose returns a renderer, and words for where it runs.
-func choose(cpu bool) (r *renderer, where string, err error) {
-	where = "the CPU"
-	if !cpu {
-		if r, err = onGPU(); err == nil {
-			_, name := r.device.Describe()
-			return r, "the GPU (" + name + ")", nil
-		}
-		if errors.Is(err, cuda.ErrNoGPU) {
-			err = cuda.ErrNoGPU
-		}
-		where += fmt.Sprintf(" (%v)", err)
-	}
-	r, err = onCPU()
-	return r, where, err
-}
+// onCPU is set by cpu.go, if cgo is on.
+var onCPU anywhere.CPU
 
 func main() {
 	width := flag.Uint("width", 1920, "the frame's width in `pixels`")
@@ -88,21 +47,18 @@ func main() {
 }
 
 func run(width, height uint32, out string, cpu bool) error {
-	r, where, err := choose(cpu)
+	kernel, err := anywhere.Open(ptx, "render", onCPU, cpu)
 	if err != nil {
 		return err
 	}
-	buffer, err := dbgbuf.New(r.device, 1<<20+pixelBytes*int(width)*int(height))
+	buffer, err := kernel.NewBuffer(1<<20 + pixelBytes*int(width)*int(height))
 	if err != nil {
 		return err
 	}
 	defer buffer.Close()
-	if err := buffer.Bind(r.module); err != nil {
-		return err
-	}
 
 	start := time.Now()
-	if err := r.launch(width, height, [3]uint32{(width + 31) / 32, (height + 7) / 8}, [3]uint32{32, 8}); err != nil {
+	if err := kernel.Launch([3]uint32{(width + 31) / 32, (height + 7) / 8}, [3]uint32{32, 8}, width, height); err != nil {
 		return err
 	}
 	capture, err := hostread.Read(buffer) // a lost record would be an error
@@ -110,7 +66,7 @@ func run(width, height uint32, out string, cpu bool) error {
 		return err
 	}
 	fmt.Printf("Rendered %dx%d on %s and read %d records in %v. Some from the middle row:\n\n",
-		width, height, where, capture.Len(), time.Since(start).Round(time.Millisecond))
+		width, height, kernel.Where, capture.Len(), time.Since(start).Round(time.Millisecond))
 
 	hits, err := hostread.Records[Hit](capture)
 	if err != nil {
