@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -44,9 +45,14 @@ func optixHost(t testing.TB) *native.Library {
 	return host
 }
 
-func newTracer(d driver, host *native.Library, module string) *tracer {
+// newTracer builds programs with the given nvcc flags.
+func newTracer(d driver, host *native.Library, programs string, flags ...string) *tracer {
+	module, debug := compileOptiX(d.t, programs, append(flags, "-arch=compute_75")...), uintptr(0)
+	if slices.Contains(flags, "-G") {
+		debug = 1
+	}
 	r := &tracer{driver: d, host: host}
-	r.do("open_tracer", uintptr(unsafe.Pointer(&r.handle)), uintptr(native.CString(module)))
+	r.do("open_tracer", uintptr(unsafe.Pointer(&r.handle)), uintptr(native.CString(module)), debug)
 	d.t.Cleanup(func() { r.do("close_tracer", r.handle) })
 	return r
 }

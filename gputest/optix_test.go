@@ -66,6 +66,12 @@ func holdsRays(t *testing.T, buffer *dbgbuf.Buffer, want []rayRow) *hostread.Cap
 	t.Helper()
 	c, err := hostread.Read(buffer)
 	testkit.Check(t, err)
+	equalRays(t, c, want)
+	return c
+}
+
+func equalRays(t *testing.T, c *hostread.Capture, want []rayRow) {
+	t.Helper()
 	got := gotRays(t, c)
 	for i := range min(len(got), len(want)) {
 		if got[i] != want[i] {
@@ -75,7 +81,6 @@ func holdsRays(t *testing.T, buffer *dbgbuf.Buffer, want []rayRow) *hostread.Cap
 	if len(got) != len(want) {
 		t.Fatalf("%d records, want %d", len(got), len(want))
 	}
-	return c
 }
 
 func TestOptiXPrograms(t *testing.T) {
@@ -85,7 +90,7 @@ func TestOptiXPrograms(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := newTracer(ownContext(t), optixHost(t), compileOptiX(t, "kernels/optix_programs.cu", append(flags, "-arch=compute_75")...))
+			r := newTracer(ownContext(t), optixHost(t), "kernels/optix_programs.cu", flags...)
 			for _, placement := range []dbgbuf.Placement{dbgbuf.OnDevice, dbgbuf.OnHost} {
 				optixOrderAndSelection(t, r, r.buffer(32<<20, placement))
 				optixLosses(t, r, placement)
@@ -167,7 +172,7 @@ func BenchmarkOptiX(b *testing.B) {
 		return kernels[runs/2], walls[runs/2]
 	}
 	build := func(variant string) *tracer {
-		return newTracer(d, host, compileOptiX(b, "kernels/optix_bench.cu", "-optix-ir", "-arch=compute_75", "-D"+variant))
+		return newTracer(d, host, "kernels/optix_bench.cu", "-optix-ir", "-D"+variant)
 	}
 	r := build("RECORD")
 	buffer := r.buffer(256 << 20)

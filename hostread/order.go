@@ -62,6 +62,16 @@ func (v *varying) merge(other *varying) {
 	}
 }
 
+// launchFields adds OpenCL's global offset in z and y, where those words hold no time. Tiles
+// then stay apart even if the host has not numbered their launches.
+func (v *varying) launchFields() []headerField {
+	const kindShift = 32*wordTag + wire.KindShift
+	if v.set[0]>>kindShift != wire.KindWorkItem || ^v.clear[0]>>kindShift != wire.KindWorkItem {
+		return groupFields[:launchFields]
+	}
+	return slices.Concat(groupFields[:launchFields], []headerField{{wordGrid + 3, allBits}, {wordGrid + 2, allBits}})
+}
+
 // narrow cuts fields down to the range of bits that vary, and drops those with none.
 func (v *varying) narrow(fields []headerField) []headerField {
 	var narrowed []headerField
@@ -94,8 +104,9 @@ func (c *Capture) sortPackets(shards []shardScan, v varying) {
 	packets := c.packets[first:]
 	c.scratch.sorting = slices.Grow(c.scratch.sorting[:0], total)[:total]
 
+	launch, group := v.narrow(v.launchFields()), v.narrow(groupFields[launchFields:])
 	// Each round sorts by as many of the least significant fields as fit one key.
-	for fields := v.narrow(append(groupFields[:], headerField{wordLap, allBits})); len(fields) > 0; {
+	for fields := slices.Concat(launch, group, v.narrow([]headerField{{wordLap, allBits}})); len(fields) > 0; {
 		n, width := len(fields), 0
 		for ; n > 0 && width+bits.OnesCount32(fields[n-1].mask) <= 32; n-- {
 			width += bits.OnesCount32(fields[n-1].mask)
@@ -104,7 +115,7 @@ func (c *Capture) sortPackets(shards []shardScan, v varying) {
 		radixSort(packets, c.scratch.sorting, width)
 		fields = fields[:n]
 	}
-	c.markStarts(packets, v.narrow(groupFields[:launchFields]), v.narrow(groupFields[launchFields:]))
+	c.markStarts(packets, launch, group)
 }
 
 func (c *Capture) setKeys(packets []packet, fields []headerField) {

@@ -5,7 +5,7 @@
 #include "values.cuh"
 
 // Goes before a template that calls code from the caller's side, be that host or device.
-#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 #define DBGBUF_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else
 #define DBGBUF_EITHER_SIDE

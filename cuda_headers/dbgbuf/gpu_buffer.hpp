@@ -176,5 +176,16 @@ class GpuBuffer : public BasicBuffer {
   }
 };
 
+// Like Buffer::handle(), for the buffer that `dbgbuf run` has given the current GPU. Without one,
+// the handle is null.
+inline Handle run_handle() {
+  const detail::Locked r;
+  int gpu = 0;
+  if (!r->gpu_count || cudaGetDevice(&gpu) || gpu >= detail::kMaxGpus) return {};
+  detail::Slot& slot = r->gpus[gpu];
+  if (detail::OnGpu(gpu).was_reset(slot.run)) return {};
+  return {slot.run.handle, ++slot.run_handles};
+}
+
 }  // namespace v1
 }  // namespace dbgbuf

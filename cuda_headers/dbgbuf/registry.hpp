@@ -37,6 +37,7 @@ struct Slot {
   Binding own, run;
   u64 run_bytes;
   u64 handed_over;  // one more than the bytes asked for, when `dbgbuf run` last got a copy
+  u64 run_handles;  // made so far
   bool run_on_device, run_ended;
 
   Binding current() const { return own.handle ? own : run; }

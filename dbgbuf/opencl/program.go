@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"unsafe"
@@ -24,6 +26,7 @@ type File struct{ Name, Text string }
 type Program struct {
 	device *Device
 	handle uintptr
+	files  []File
 }
 
 // Build builds files as one source, with options such as "-cl-std=CL1.2". The file from
@@ -42,7 +45,7 @@ func (d *Device) Build(options string, files ...File) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{d, handle}
+	p := &Program{d, handle, files}
 	if err := call("clBuildProgram", handle, 1, uintptr(unsafe.Pointer(&d.device)), uintptr(native.CString(options)), 0, 0); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w\n%s", err, p.Log()), p.Close())
 	}
@@ -52,7 +55,23 @@ func (d *Device) Build(options string, files ...File) (*Program, error) {
 // Log returns the compiler's warnings.
 func (p *Program) Log() string {
 	log, _ := infoText("clGetProgramBuildInfo", p.handle, p.device.device, programBuildLog)
-	return strings.TrimSpace(log)
+	return joinedLine.ReplaceAllStringFunc(strings.TrimSpace(log), p.place)
+}
+
+// joinedLine is how NVIDIA's log, which ignores #line, names a line.
+var joinedLine = regexp.MustCompile(`<kernel>:\d+`)
+
+func (p *Program) place(joined string) string {
+	line, _ := strconv.Atoi(strings.TrimPrefix(joined, "<kernel>:"))
+	for _, file := range p.files {
+		// Build adds a line before each file, and two newlines after it.
+		lines := strings.Count(file.Text, "\n") + 3
+		if line <= lines {
+			return fmt.Sprintf("%s:%d", file.Name, line-1)
+		}
+		line -= lines
+	}
+	return joined
 }
 
 // Close releases the program. Its kernels stay usable.

@@ -26,7 +26,8 @@ class Tracer {
   // Loads PTX or OptiX-IR that has `params`, __raygen__main, __miss__main and __closesthit__main.
   // For boxes it also needs __intersection__main and __anyhit__main.
   template <class Primitive>
-  Tracer(const std::string& path, const std::vector<Primitive>& geometry) {
+  Tracer(const std::string& path, const std::vector<Primitive>& geometry,
+         const OptixModuleCompileOptions& module_options = {}) {
     check(cudaFree(nullptr));
     check(optixInit());
     OptixDeviceContextOptions options{};
@@ -35,7 +36,7 @@ class Tracer {
       std::fprintf(stderr, "OptiX: %s: %s\n", tag, text);
     };
     check(optixDeviceContextCreate(nullptr, &options, &context_));
-    link(path, build(geometry));
+    link(path, build(geometry), module_options);
     params_ = allocate(4096);
   }
 
@@ -98,7 +99,8 @@ class Tracer {
     return input.type;
   }
 
-  void link(const std::string& path, OptixBuildInputType geometry) {
+  void link(const std::string& path, OptixBuildInputType geometry,
+            const OptixModuleCompileOptions& module_options) {
     std::ifstream file(path, std::ios::binary);
     if (!file) throw std::runtime_error("cannot read " + path);
     const std::string code(std::istreambuf_iterator<char>(file), {});
@@ -107,7 +109,6 @@ class Tracer {
     options.traversableGraphFlags = OPTIX_TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_GAS;
     options.numAttributeValues = 2;
     options.pipelineLaunchParamsVariableName = "params";
-    const OptixModuleCompileOptions module_options{};
     OptixModule module;
     check(optixModuleCreate(context_, &module_options, &options, code.data(), code.size(), nullptr,
                             nullptr, &module));

@@ -11,9 +11,14 @@ static const char* error_of(Work work) try {
   return (text = error.what()).c_str();
 }
 
-extern "C" const char* open_tracer(Tracer** tracer, const char* path) {
+extern "C" const char* open_tracer(Tracer** tracer, const char* path, bool debug) {
+  OptixModuleCompileOptions options{};
+  if (debug) {
+    options.optLevel = OPTIX_COMPILE_OPTIMIZATION_LEVEL_0;
+    options.debugLevel = OPTIX_COMPILE_DEBUG_LEVEL_FULL;
+  }
   return error_of(
-      [&] { *tracer = new Tracer(path, std::vector<OptixAabb>{{-1, -1, -1, 1, 1, 1}}); });
+      [&] { *tracer = new Tracer(path, std::vector<OptixAabb>{{-1, -1, -1, 1, 1, 1}}, options); });
 }
 
 extern "C" const char* launch(Tracer* tracer, const dbgbuf::Handle* handle, const unsigned size[3],

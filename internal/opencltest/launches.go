@@ -1,16 +1,20 @@
 package opencltest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf"
 	"github.com/dbgbuf/dbgbuf/dbgbuf/opencl"
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/internal/conformance"
+	"github.com/dbgbuf/dbgbuf/internal/native"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
 )
 
@@ -19,22 +23,33 @@ func globalOffset(t *testing.T, device *opencl.Device) {
 		__kernel void ids(DBGBUF_PARAMS) { DBG_WIDE(get_global_id(2), get_global_id(0), (float)get_global_id(1)); }`})
 	buffer := testkit.Buffer(t, device, kernel.Handle(), 1<<20)
 	tile := opencl.Range{Global: [3]uint64{8, 6, 2}, Local: [3]uint64{4, 3, 1}}
-	launchTiles := func() (rows []conformance.Row) {
+	launchTiles := func(launch func(opencl.Range) error) []conformance.Row {
+		testkit.Check(t, buffer.Reset())
 		for _, tile.Offset = range [][3]uint64{{100, 20, 3}, {100, 7, 0}, {2_000_000_000, 0, 0}} {
-			testkit.Check(t, kernel.Launch(tile))
+			testkit.Check(t, launch(tile))
 		}
 		return conformance.Rows(t, whole(t, buffer))
 	}
-	rows := launchTiles()
+	numbered := func(r opencl.Range) error { return kernel.Launch(r) }
+	// This is a host with a binding of its own, which forgets NextLaunch.
+	unnumbered := func(r opencl.Range) error {
+		loader, err := native.Open(cmp.Or(os.Getenv("DBGBUF_OPENCL"), "libOpenCL.so.1"))
+		testkit.Check(t, err)
+		_, err = loader.Call("clEnqueueNDRangeKernel", device.Queue(), kernel.Handle(), 3,
+			uintptr(unsafe.Pointer(&r.Offset)), uintptr(unsafe.Pointer(&r.Global)), uintptr(unsafe.Pointer(&r.Local)), 0, 0, 0)
+		return err
+	}
 	one := conformance.Launch{Grid: [3]uint32{2, 2, 2}, Block: [3]uint32{4, 3, 1}, N: 1}
-	for i, want := range conformance.Expect(one, one, one) {
-		id := rows[i].Value.(conformance.Wide)
-		if rows[i].Thread != want.Thread || rows[i].Global != [3]uint64{id.Big, uint64(id.Real), uint64(id.Small)} {
-			t.Fatalf("record %d is %+v, want %v with its get_global_id", i, rows[i], want.Thread)
+	for _, rows := range [][]conformance.Row{launchTiles(numbered), launchTiles(unnumbered)} {
+		for i, want := range conformance.Expect(one, one, one) {
+			id := rows[i].Value.(conformance.Wide)
+			if rows[i].Thread != want.Thread || rows[i].Global != [3]uint64{id.Big, uint64(id.Real), uint64(id.Small)} {
+				t.Fatalf("record %d is %+v, want %v with its get_global_id", i, rows[i], want.Thread)
+			}
 		}
 	}
-	testkit.Check(t, errors.Join(buffer.Reset(), buffer.Select(dbgbuf.Selection{Pixel: &[2]int64{105, 9}})))
-	if rows = launchTiles(); len(rows) != 2 || rows[0].Global != [3]uint64{105, 9, 0} || rows[1].Global != [3]uint64{105, 9, 1} {
+	testkit.Check(t, buffer.Select(dbgbuf.Selection{Pixel: &[2]int64{105, 9}}))
+	if rows := launchTiles(numbered); len(rows) != 2 || rows[0].Global != [3]uint64{105, 9, 0} || rows[1].Global != [3]uint64{105, 9, 1} {
 		t.Errorf("pixel 105,9 gave %+v", rows)
 	}
 }
@@ -108,7 +123,7 @@ func mistakes(t *testing.T, device *opencl.Device) {
 	refused(opencl.NextLaunch(0), "null")
 	_, err = device.Build("", Generate(t, "internal/conformance"), opencl.File{Name: "broken.cl", Text: "\n\n__kernel void k() { nonsense; }"})
 	refused(err, "CL_BUILD_PROGRAM_FAILURE", "broken.cl:3:", "nonsense")
-	_, err = dbgbuf.New(device, 120<<30)
+	_, err = device.Alloc(1<<20, 1<<50, dbgbuf.OnDevice)
 	refused(err, "smaller buffer")
 	_, err = dbgbuf.New(device, 1<<20, dbgbuf.OnHost)
 	refused(err, "OnHost")

@@ -82,12 +82,18 @@ func Build(t testing.TB, device *opencl.Device, name, options string, files ...o
 	return kernel
 }
 
+// ScenarioFiles returns the source of the conformance suite's kernel, run.
+func ScenarioFiles(t testing.TB) []opencl.File {
+	return []opencl.File{
+		Generate(t, "internal/conformance"), {Name: "setup.cl", Text: "#define SCENARIO static\n#define SCENARIO_PARAMETERS DBGBUF_PARAMS,"},
+		Read(t, "internal/conformance/kernel/scenario.h"), Read(t, "internal/opencltest/kernels/scenario.cl"),
+	}
+}
+
 // Scenario builds the conformance suite's kernel.
 func Scenario(t testing.TB, device *opencl.Device, options string) conformance.Module {
 	t.Helper()
-	kernel := Build(t, device, "run", options, Generate(t, "internal/conformance"),
-		opencl.File{Name: "setup.cl", Text: "#define SCENARIO static\n#define SCENARIO_PARAMETERS DBGBUF_PARAMS,"},
-		Read(t, "internal/conformance/kernel/scenario.h"), Read(t, "internal/opencltest/kernels/scenario.cl"))
+	kernel := Build(t, device, "run", options, ScenarioFiles(t)...)
 	return conformance.Module{Handle: kernel.Handle(), Launch: func(t testing.TB, l conformance.Launch) {
 		var r opencl.Range
 		for axis := range 3 {

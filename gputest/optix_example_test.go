@@ -1,0 +1,48 @@
+//go:build linux
+
+package gputest
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/optixtest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+// With -record, TestOptiXExample also makes the capture in examples/optix/testdata.
+func TestOptiXExample(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	const width, height = 1920, 1080
+	example := []string{compileOptiX(t, "../examples/optix/main.cu"), compileOptiX(t, "../examples/optix/programs.cu", "-optix-ir", "-arch=compute_75")}
+	run := func(dir string, flags ...string) string {
+		out := filepath.Join(cmp.Or(dir, t.TempDir()), "optix.dbg")
+		testkit.Run(t, slices.Concat(example, flags, []string{"-o", out})...)
+		return out
+	}
+	if hits := optixtest.Check(t, run(""), width, height, 0, frame); hits < frame/10 || hits > frame*9/10 {
+		t.Errorf("%d rays hit, which says little about hits or misses", hits)
+	}
+	if optixtest.Check(t, run("", "--pixel", "1000,700"), width, height, 700*width+1000, 1) != 1 {
+		t.Error("the pixel on the pyramid is no hit")
+	}
+	optixtest.Check(t, run(*recordTo, "--size", "16x9"), 16, 9, 0, 16*9)
+}
+
+func TestOptiXUnderRun(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	program := []string{compileOptiX(t, "kernels/optix_run.cu"), compileOptiX(t, "kernels/optix_programs.cu", "-ptx", "-arch=compute_75")}
+	// Alone, it gets a null handle.
+	testkit.Run(t, program...)
+	out, size := filepath.Join(t.TempDir(), "run.dbg"), [3]uint32{20, 10, 1}
+	testkit.Run(t, append([]string{testkit.Program(t, "cmd/dbgbuf"), "run", "-o", out, "--size", "4MiB", "--"}, program...)...)
+	c, err := hostread.Open(out)
+	testkit.Check(t, err)
+	defer c.Close()
+	equalRays(t, c, slices.Concat(wantRays(0, size, 1), wantRays(1, size, 2)))
+}
