@@ -14,7 +14,7 @@ import (
 
 // FS holds the headers under the names by which they are included.
 //
-//go:embed dbgbuf.cuh dbgbuf
+//go:embed dbgbufConfig.cmake dbgbuf.cuh dbgbuf
 var FS embed.FS
 
 // Write puts the headers into dir, for a compiler's -I. Those that are already current

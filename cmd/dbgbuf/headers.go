@@ -11,8 +11,8 @@ func init() { commands = append(commands, headersCommand) }
 func headersCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "headers DIR",
-		Short:   "Write the C++ headers, for a compiler's -I DIR",
-		Example: "  dbgbuf headers include\n  nvcc -I include kernel.cu",
+		Short:   "Write the C++ headers, for a compiler's -I DIR or CMake's find_package",
+		Example: "  dbgbuf headers include\n  nvcc -I include kernel.cu\n  cmake -B build -Ddbgbuf_DIR=$PWD/include",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(_ *cobra.Command, args []string) error { return cudaheaders.Write(args[0]) },
 	}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/dbgbuf/run"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
+	"github.com/dbgbuf/dbgbuf/internal/bytesize"
+	"github.com/dbgbuf/dbgbuf/internal/ranges"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+func runCommand() *cobra.Command {
+	var (
+		o       run.Options
+		columns columnFlags
+		limit   uint
+	)
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG...]",
+		Short: "Capture a program that includes dbgbuf.cuh, and exit with its status",
+		Example: `  dbgbuf run -- ./app
+  dbgbuf run -o run.dbg --size 1G --pixel 640,360 -- ./app
+  dbgbuf run -o hang.dbg --keep last --timeout 30s -- ./app
+  mpirun -n 8 dbgbuf run -o 'run.{rank}.dbg' --devices all -- ./app`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options := columns.options(cmd)
+			options.Limit, o.Notice = int(limit), options.Notice
+			o.Print = func(view hostread.View) error {
+				if o.Follow || onlyText(view.Capture()) {
+					return export.Text(cmd.OutOrStdout(), view, options)
+				}
+				return export.Table(cmd.OutOrStdout(), view, options)
+			}
+			if err := o.Check(); err != nil {
+				return usageError("%s", strings.TrimPrefix(err.Error(), "dbgbuf: "))
+			}
+			program := exec.Command(args[0], args[1:]...)
+			program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
+			status, err := run.Command(program, o)
+			if status == 0 {
+				return err
+			}
+			if errors.Is(err, syscall.EPIPE) {
+				err = nil // the program's failure says more
+			}
+			return &exitError{status, err}
+		},
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // the command's flags are its own
+	flags.StringVarP(&o.Output, "output", "o", "", "save to `FILE`, in which {rank}, {pid} and {host} are filled in; without it, print")
+	flags.Func("size", "room for records, per GPU and process, as a `SIZE` such as 64M or 1gb (default 256MiB)", func(text string) (err error) {
+		if o.Size, err = bytesize.Parse(text); err == nil && o.Size == 0 {
+			err = errors.New("a buffer needs room")
+		}
+		return err
+	})
+	flags.Func("keep", "which records a full buffer holds: `first|last` (default first)", choice(&o.Keep, "first", dbgbuf.KeepFirst, "last", dbgbuf.KeepLast))
+	flags.Func("placement", "where records lie: `host|device`; device is faster, but a crash loses all (default host)", choice(&o.OnDevice, "host", false, "device", true))
+	flags.IntVar((*int)(&o.Sites), "sites", 0, "room for `N` call sites (default 32768)")
+	flags.Func("devices", "the GPUs to capture: a `LIST` such as 0,2-3, or all (default 0)", func(text string) error { return parseDevices(text, &o) })
+	flags.BoolVar(&o.Follow, "follow", false, "print records as they arrive, one line each")
+	flags.Func("timeout", "end the program after a `TIME` such as 30s or 2m, save, and exit with 124", func(text string) (err error) {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			text += "s"
+		}
+		o.Timeout, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+		return err
+	})
+	flags.UintVar(&limit, "limit", 0, "print only the first `N` rows of each table")
+	columns.addFlags(cmd)
+	addSelectionFlags(cmd, &o.Selection)
+	return cmd
+}
+
+func addSelectionFlags(cmd *cobra.Command, s *dbgbuf.Selection) {
+	axes := func(to *[]dbgbuf.Range) func(string) error {
+		return func(text string) error {
+			list, err := ranges.ParseAxes(text)
+			*to = nil
+			for _, r := range list {
+				*to = append(*to, dbgbuf.Range(r))
+			}
+			return err
+		}
+	}
+	one := func(to **dbgbuf.Range) func(string) error {
+		return func(text string) error {
+			r, err := ranges.Parse(text)
+			*to = new(dbgbuf.Range(r))
+			return err
+		}
+	}
+	flags := cmd.Flags()
+	flags.Func("record", "log only these: a `LIST` of record names or file:line", func(text string) error {
+		s.Sites = append(s.Sites, splitNames([]string{text})...)
+		return nil
+	})
+	flags.Func("block", "log only blocks `X[,Y[,Z]]`, each a number, a range such as 2-5, or *", axes(&s.Blocks))
+	flags.Func("thread", "log only threads `X[,Y[,Z]]` of each block, as for --block", axes(&s.Threads))
+	flags.Func("mark", "log only under mark `N`, or a range such as 2-5", one(&s.Marks))
+	flags.Func("grid-id", "log only the launch with grid id `N`, as info lists them, or a range", one(&s.GridIDs))
+	flags.Func("pixel", "log only pixel `X,Y`: by a record's key fields, or else the global index", func(text string) error {
+		pixel, err := ranges.ParsePixel(text)
+		s.Pixel = &pixel
+		return err
+	})
+	flags.Uint32Var(&s.Every, "every", 0, "log only one thread in `N`")
+	flags.Uint32Var(&s.Quota, "quota", 0, "log at most `N` records of each call site")
+}
+
+// choice parses a flag that takes one of two words.
+func choice[T any](to *T, word string, value T, otherWord string, other T) func(string) error {
+	return func(text string) error {
+		switch strings.ToLower(strings.TrimSpace(text)) {
+		case word:
+			*to = value
+		case otherWord:
+			*to = other
+		default:
+			return fmt.Errorf("choose %s or %s", word, otherWord)
+		}
+		return nil
+	}
+}
+
+func parseDevices(text string, o *run.Options) error {
+	if o.AllDevices = strings.EqualFold(strings.TrimSpace(text), "all"); o.AllDevices {
+		return nil
+	}
+	for part := range strings.SplitSeq(text, ",") {
+		r, err := ranges.Parse(part)
+		if err != nil {
+			return err
+		}
+		if r.Last >= run.MaxGPUs {
+			return fmt.Errorf("choose GPUs from 0 to %d, or all", run.MaxGPUs-1)
+		}
+		for gpu := r.First; gpu <= r.Last; gpu++ {
+			o.Devices = append(o.Devices, int(gpu))
+		}
+	}
+	return nil
+}
+
+// onlyText reports whether all of a capture's calls are printf calls.
+func onlyText(capture *hostread.Capture) bool {
+	return !slices.ContainsFunc(capture.Sites(), func(site *hostread.Site) bool {
+		return site.Form != hostread.FormPrintf && site.Form != hostread.FormCall
+	})
+}

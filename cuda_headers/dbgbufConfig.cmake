@@ -1,0 +1,13 @@
+# Lets find_package(dbgbuf) find the headers beside this file, as the target dbgbuf::dbgbuf.
+if(NOT TARGET dbgbuf::dbgbuf)
+  add_library(dbgbuf::dbgbuf INTERFACE IMPORTED)
+  target_include_directories(dbgbuf::dbgbuf INTERFACE "${CMAKE_CURRENT_LIST_DIR}")
+  get_property(_dbgbuf_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("CXX" IN_LIST _dbgbuf_languages)
+    target_compile_features(dbgbuf::dbgbuf INTERFACE cxx_std_17)
+  endif()
+  if("CUDA" IN_LIST _dbgbuf_languages)
+    target_compile_features(dbgbuf::dbgbuf INTERFACE cuda_std_17)
+  endif()
+  unset(_dbgbuf_languages)
+endif()

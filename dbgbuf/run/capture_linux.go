@@ -1,0 +1,195 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// Snapshot implements hostread.Source, for a process that may still be writing.
+func (p *process) Snapshot(reuse []byte) ([]byte, error) {
+	for i, b := range p.buffers {
+		segment, err := b.Peek().Snapshot(reuse[len(reuse):])
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			reuse = segment
+		} else {
+			reuse = append(reuse, segment...)
+		}
+	}
+	return reuse, nil
+}
+
+func (s *session) follow(p *process) {
+	if !s.Follow || len(p.buffers) == 0 {
+		return
+	}
+	_ = p.followed.Reread(p) // the final capture says what is missing
+	s.print(p.follower.Unseen(&p.followed))
+	if loss := p.followed.Loss(); loss != nil && loss.Records > loss.Overwritten && !p.overflown {
+		p.overflown = true
+		s.say(p.prefix() + "the buffer is full, so later records are lost; --keep last goes on")
+	}
+}
+
+func (s *session) print(view hostread.View) {
+	if n, _ := view.Count(); n > 0 && s.Print != nil {
+		if err := s.Print(view); err != nil {
+			s.errs, s.Print = append(s.errs, err), nil
+		}
+	}
+}
+
+func (p *process) prefix() string {
+	if p.isCommand {
+		return ""
+	}
+	return fmt.Sprintf("process %d: ", p.pid)
+}
+
+// finish saves or prints what a process has logged, and frees its buffers.
+func (s *session) finish(p *process) {
+	ending := s.ending(p)
+	data := s.collect(p, ending, true)
+	capture, incomplete := hostread.Parse(data)
+	if errors.Is(incomplete, hostread.ErrCorrupted) {
+		// A thread was still writing as the process exited: its packet is torn, not corrupted.
+		data = s.collect(p, ending, false)
+		capture, incomplete = hostread.Parse(data)
+	}
+	for _, b := range p.buffers {
+		if err := b.Close(); err != nil {
+			s.errs = append(s.errs, err)
+		}
+	}
+	if capture == nil || capture.Len() == 0 && capture.Loss() == nil {
+		for _, text := range p.notices {
+			s.say(text)
+		}
+		for _, b := range p.buffers {
+			if b.ending != "" {
+				s.say(p.prefix() + b.ending)
+			}
+		}
+		return
+	}
+	s.deliver(p, data, capture)
+	s.logged = true
+	if ending := capture.Origin().Ending; ending != "" {
+		s.say(p.prefix() + ending)
+	}
+	for _, text := range capture.Notices() {
+		s.say(p.prefix() + text)
+	}
+	if incomplete != nil {
+		s.say(p.prefix() + incomplete.Error())
+	}
+}
+
+func (s *session) deliver(p *process, data []byte, capture *hostread.Capture) {
+	saved := false
+	if s.Output != "" {
+		path, err := s.files.save(p, data, s.say)
+		if saved = err == nil; saved {
+			defer s.say(fmt.Sprintf("%ssaved %s to %s", p.prefix(), plural.Of(capture.Len(), "record"), path))
+		} else {
+			s.errs = append(s.errs, fmt.Errorf("the capture was not saved, so its records were printed: %w", err))
+		}
+	}
+	switch {
+	case s.Follow:
+		s.print(p.follower.Unseen(capture))
+	case !saved:
+		if !p.isCommand || s.logged {
+			s.say(fmt.Sprintf("the records of process %d follow", p.pid))
+		}
+		s.print(capture.All())
+	}
+}
+
+func (s *session) ending(p *process) string {
+	switch {
+	case p.isCommand:
+		return s.command.ending()
+	case p.running():
+		return "the process was still running when the command ended, so later records are missing"
+	case s.command.timedOut.Load():
+		return s.command.timeoutEnding()
+	case !p.exited:
+		return "the process ended without running its exit handlers: by a signal, abort, exec or _exit"
+	}
+	return ""
+}
+
+// collect returns a process's capture: a segment for each buffer that was used. With exact, counts
+// come from the control areas that can be trusted.
+func (s *session) collect(p *process, ending string, exact bool) (capture []byte) {
+	endings := []string{ending}
+	for _, b := range p.buffers {
+		if b.ending != "" {
+			endings = slices.Insert(endings, len(endings)-1, b.ending)
+		}
+		if b.unbound != "" {
+			p.notice("some kernels could not be bound on GPU %d, and logged nothing (%s); with -rdc, the last .cu file "+
+				"on the link line must include dbgbuf.cuh", b.memory.index, b.unbound)
+		}
+	}
+	notes := []wire.Note{{Key: wire.NotePID, Value: strconv.Itoa(p.pid)}}
+	add := func(key, value string) {
+		if value != "" {
+			notes = append(notes, wire.Note{Key: key, Value: value})
+		}
+	}
+	add(wire.NoteRank, p.rank)
+	add(wire.NoteEnding, strings.TrimSuffix(strings.Join(endings, "; "), "; "))
+
+	var segments [][]byte
+	for _, b := range p.buffers {
+		settled := b.gpu && b.settled && !b.memory.stale() || !b.gpu && p.exited
+		if b.gpu && s.OnDevice && (!settled || !p.exited) {
+			p.notice("the records on GPU %d are lost, since the program did not exit with the GPU in order; use --placement host", b.memory.index)
+			s.errs = append(s.errs, fmt.Errorf("%sGPU %d could not be read", p.prefix(), b.memory.index))
+			continue
+		}
+		source := hostread.Source(b.Peek())
+		if settled && exact {
+			source = b
+		}
+		segment, err := source.Snapshot(nil)
+		if err != nil {
+			s.errs = append(s.errs, err)
+			continue
+		}
+		segments = append(segments, segment)
+	}
+	for _, text := range p.notices {
+		add(wire.NoteNotice, text)
+	}
+	for _, segment := range segments {
+		capture = appendRenoted(capture, segment, notes)
+	}
+	return capture
+}
+
+// appendRenoted appends a segment, unless it is empty, with the program's notes in place of those
+// that speak of this process.
+func appendRenoted(capture, segment []byte, notes []wire.Note) []byte {
+	s, err := wire.ParseSegment(segment)
+	if err != nil || cmp.Or(len(s.Shards), len(s.Cells)) == 0 {
+		return capture
+	}
+	body := segment[s.HeadBytes():]
+	s.Notes = append(slices.DeleteFunc(s.Notes, func(note wire.Note) bool {
+		return slices.Contains([]string{wire.NotePID, wire.NoteRank, wire.NoteEnding, wire.NoteBound}, note.Key)
+	}), notes...)
+	return append(s.AppendHead(capture), body...)
+}

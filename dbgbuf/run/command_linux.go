@@ -1,0 +1,148 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+const (
+	// pollEvery is how often processes are looked at, and at most how often they are followed.
+	pollEvery = 50 * time.Millisecond
+	// grace is how long a process gets to end by itself.
+	grace = 2 * time.Second
+)
+
+// session is one run. Only the goroutine of Command touches it.
+type session struct {
+	Options
+	command   *supervisor
+	files     files
+	processes []*process // those that have attached and are not yet finished
+	attached  bool
+	logged    bool
+	said      map[string]bool
+	errs      []error
+}
+
+// Command starts cmd, which it owns from then on, and captures it and its descendants until it
+// ends. Meanwhile it passes this process's signals on.
+//
+// The status is the program's own, 128 plus the signal that ended it, or one of the Status
+// constants. An error says that records could not be captured, saved or printed.
+func Command(cmd *exec.Cmd, o Options) (status int, err error) {
+	s := &session{Options: o, files: files{pattern: o.Output, owners: map[string]*process{}}, said: map[string]bool{}}
+	if err := errors.Join(o.Check(), s.files.check(s.say)); err != nil {
+		return 0, err
+	}
+	server, err := listen()
+	if err != nil {
+		return 0, err
+	}
+	defer server.close()
+
+	// The command dies with the thread that started it, so that nothing outlives a SIGKILL of ours.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = new(syscall.SysProcAttr)
+	}
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	if s.command, err = supervise(cmd, server.variable(), o.Timeout); err != nil {
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			return StatusNotFound, err
+		}
+		return StatusCannotStart, err
+	}
+	defer s.command.releaseSignals()
+
+	s.serve(server.requests)
+	if o.Output == "" {
+		s.command.releaseSignals() // so that Ctrl-C can stop a long table
+	}
+	for _, p := range s.processes {
+		s.finish(p)
+	}
+	if !s.logged {
+		s.explainSilence()
+	}
+	return s.command.status(), errors.Join(s.errs...)
+}
+
+// serve answers the processes until the command has ended, and those that it left behind have
+// had their grace.
+func (s *session) serve(requests <-chan request) {
+	poll := time.NewTimer(pollEvery)
+	defer poll.Stop()
+	var deadline time.Time
+	for done := s.command.done; done != nil || s.othersRemain() && time.Now().Before(deadline); {
+		select {
+		case r := <-requests:
+			s.answer(r)
+		case <-done:
+			done, deadline = nil, time.Now().Add(grace)
+		case <-poll.C:
+			start := time.Now()
+			s.finishEnded()
+			for _, p := range s.processes {
+				s.follow(p)
+			}
+			// Following a large buffer must leave the program most of the memory's bandwidth.
+			poll.Reset(max(pollEvery, time.Since(start)))
+		}
+	}
+}
+
+func (s *session) othersRemain() bool {
+	for _, p := range s.processes {
+		if p.running() {
+			return true
+		}
+	}
+	return false
+}
+
+// finishEnded frees the buffers of processes that have ended. The command's own waits for its status.
+func (s *session) finishEnded() {
+	left := s.processes[:0]
+	for _, p := range s.processes {
+		if p.isCommand || p.running() {
+			left = append(left, p)
+		} else {
+			s.finish(p)
+		}
+	}
+	s.processes = left
+}
+
+func (s *session) explainSilence() {
+	if ending := s.command.ending(); ending != "" {
+		s.say(ending)
+	}
+	switch selection := s.Selection.String(); {
+	case s.errs != nil:
+	case !s.attached:
+		s.say("nothing attached: the program must include dbgbuf.cuh, without DBGBUF_DISABLE, and inherit DBGBUF_RUN; " +
+			"code that NVRTC or the driver API loads must be given its buffer")
+	case selection != "":
+		s.say("nothing was logged: perhaps no call passes the selection (" + selection + ")")
+	default:
+		s.say("nothing was logged: check that a call is reached, that the launch succeeded, that it ran on a GPU " +
+			"that --devices names, and that the program does not fork before it uses CUDA")
+	}
+	if s.Output != "" {
+		s.say(fmt.Sprintf("%s was not written; any file of that name is from an earlier run", s.Output))
+	}
+}
+
+// say gives a notice, once.
+func (s *session) say(text string) {
+	if s.Notice != nil && !s.said[text] {
+		s.said[text] = true
+		s.Notice(text)
+	}
+}

@@ -1,0 +1,110 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/internal/snapshot"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// memory is a dbgbuf.Device with one dbgbuf.Memory: a file in memory, to be shared with the
+// program. Addresses in it are offsets, to which the program adds where it has mapped it.
+type memory struct {
+	index         int
+	name          string
+	file          *os.File
+	all           []byte
+	control, data []byte
+	config        wire.Config // as handed out: the program can change the one in the file
+}
+
+func (m *memory) Describe() (int, string) { return m.index, m.name }
+
+// Alloc reserves every page and seals the size, so that neither side can get a SIGBUS. Unlike a
+// file in /dev/shm, a memfd is bounded only by the memory itself.
+func (m *memory) Alloc(controlBytes, dataBytes int, _ dbgbuf.Placement) (dbgbuf.Memory, error) {
+	size := controlBytes + dataBytes
+	if free := availableBytes(); free > 0 && size > free {
+		return nil, fmt.Errorf("only %d MiB of memory are available; choose a smaller --size", free>>20)
+	}
+	fd, err := unix.MemfdCreate("dbgbuf", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	if err != nil {
+		return nil, fmt.Errorf("creating a file in memory: %w", err)
+	}
+	m.file = os.NewFile(uintptr(fd), "dbgbuf")
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		err = unix.Fallocate(fd, 0, 0, int64(size))
+	}
+	if err == nil {
+		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW)
+	}
+	if err == nil {
+		m.all, err = unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%w; choose a smaller --size", err), m.file.Close())
+	}
+	m.control, m.data = m.all[:controlBytes], m.all[controlBytes:]
+	return m, nil
+}
+
+// availableBytes returns 0 if it cannot tell.
+func availableBytes() int {
+	info, _ := os.ReadFile("/proc/meminfo")
+	_, line, _ := strings.Cut(string(info), "MemAvailable:")
+	kib := 0
+	_, _ = fmt.Sscan(line, &kib)
+	return kib << 10
+}
+
+func (m *memory) DataAddress() uint64 { return uint64(len(m.control)) }
+func (m *memory) Mapped() []byte      { return m.data }
+func (m *memory) Wait() error         { return nil }
+func (m *memory) Pin([]byte) func()   { return func() {} }
+
+func (m *memory) Read(dst []byte, spans []dbgbuf.Span) error {
+	snapshot.Gather(dst, m.all, spans)
+	return nil
+}
+
+func (m *memory) Write(offset int, src []byte) error {
+	copy(m.all[offset:], src)
+	return nil
+}
+
+func (m *memory) Zero(span dbgbuf.Span) error {
+	clear(m.all[span.Offset:][:span.Size])
+	return nil
+}
+
+func (m *memory) Bind(uintptr, bool) error              { return errors.ErrUnsupported }
+func (m *memory) Mark(uintptr, int, uint32, bool) error { return errors.ErrUnsupported }
+func (m *memory) Free() error                           { return errors.Join(unix.Munmap(m.all), m.file.Close()) }
+
+// stale reports whether a kernel has logged since the control area was copied back.
+func (m *memory) stale() bool {
+	g := m.config.Geometry()
+	for index := range g.Shards {
+		next := wire.Slice[wire.Cursor](m.control[wire.CursorsOffset+index*wire.CursorStride:])[0].Next
+		offset, size := g.Shard(index)
+		lap := uint32(next / uint64(size))
+		words := wire.Slice[uint32](m.data[offset+int(next%uint64(size))&^(wire.Align-1):])
+		// In a ring, what lies at the cursor is from an older lap, unless the cursor has moved on.
+		if lap == 0 && words[1] != 0 || m.config.Flags&wire.FlagKeepLast != 0 && wire.Claim(words) > 0 && words[3] >= lap {
+			return true
+		}
+	}
+	lost := wire.Slice[uint64](m.control[g.LostOffset():])
+	for i, cells := 0, wire.Slice[wire.Cell](m.data); i < g.Cells; i++ {
+		if cells[i].Lost > lost[i] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,155 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/dbgbuf"
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+)
+
+// process is one that has attached. An exec does not make it another.
+type process struct {
+	pid       int
+	started   string // tells it from a later process with its pid
+	rank      string
+	isCommand bool
+	exited    bool // by way of its exit handlers
+	buffers   []*buffer
+	notices   []string
+	follower  hostread.Follower
+	followed  hostread.Capture
+	overflown bool // while followed
+}
+
+// buffer is one that a process was given.
+type buffer struct {
+	*dbgbuf.Buffer
+	memory  *memory
+	gpu     bool
+	settled bool   // the GPU's control area was copied back
+	ending  string // why it was not
+	unbound string
+}
+
+// startOf returns when a process started, or "" if it has ended.
+func startOf(pid int) string {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	// These follow the name, which may hold anything. See proc_pid_stat(5).
+	const state, threads, start = 0, 17, 19
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	if len(fields) <= start || fields[state] == "Z" && fields[threads] <= "1" {
+		return ""
+	}
+	return fields[start]
+}
+
+func (p *process) running() bool { return p.started != "" && startOf(p.pid) == p.started }
+
+func (p *process) notice(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.notices, text) {
+		p.notices = append(p.notices, text)
+	}
+}
+
+// gpuBuffer returns the process's buffer on a GPU, or one that nothing reads.
+func (p *process) gpuBuffer(index int) *buffer {
+	for _, b := range slices.Backward(p.buffers) {
+		if b.gpu && b.memory.index == index {
+			return b
+		}
+	}
+	return new(buffer)
+}
+
+func (s *session) process(pid int) *process {
+	started := startOf(pid)
+	for _, p := range s.processes {
+		if p.pid == pid && (p.started == started || started == "") {
+			return p
+		}
+	}
+	s.attached = true
+	s.processes = append(s.processes, &process{pid: pid, started: started, isCommand: pid == s.command.cmd.Process.Pid})
+	return s.processes[len(s.processes)-1]
+}
+
+func (s *session) answer(r request) {
+	p, text := s.process(r.pid), "ok"
+	switch b := p.gpuBuffer(r.device); r.verb {
+	case "hello":
+		p.rank, p.exited = r.text, false
+	case "exit":
+		p.exited = true
+	case "gpus":
+		text = strconv.FormatUint(s.chooseGPUs(p, r.device), 10)
+	case "gpu", "cpu":
+		s.give(p, r)
+		return
+	case "unattached":
+		p.notice("calls were not logged, because no buffer could be attached: %s", r.text)
+	case "own":
+		p.notice("the program made a dbgbuf::Buffer of its own, and the calls that it took are not in this capture")
+	case "unbound":
+		b.unbound = r.text
+	case "bound":
+		b.unbound = ""
+	case "settled":
+		b.settled = true
+	case "failed":
+		b.settled, b.ending = false, "a kernel failed: "+r.text
+	case "running":
+		b.settled, b.ending = false, "a kernel was still running when the program exited"
+	case "reset":
+		b.settled = false
+		p.notice("the program called cudaDeviceReset, and any kernels that GPU %d ran after that were not logged", r.device)
+	}
+	r.reply(text, nil)
+}
+
+// chooseGPUs returns a bit for each GPU to attach to.
+func (s *session) chooseGPUs(p *process, count int) (mask uint64) {
+	if s.AllDevices {
+		return 1<<min(max(count, 0), MaxGPUs) - 1
+	}
+	if len(s.Devices) == 0 {
+		if count > 1 {
+			p.notice("only GPU 0 of %d was captured; --devices names others", count)
+		}
+		return 1
+	}
+	for _, gpu := range s.Devices {
+		if gpu < count {
+			mask |= 1 << gpu
+		} else {
+			p.notice("there is no GPU %d: the program sees %d, numbered from 0", gpu, count)
+		}
+	}
+	return mask
+}
+
+func (s *session) give(p *process, r request) {
+	s.finishEnded() // their memory may be needed
+	b := &buffer{memory: &memory{index: r.device, name: r.text}, gpu: r.verb == "gpu"}
+	var err error
+	if b.Buffer, err = s.newBuffer(b.memory); err != nil {
+		s.errs = append(s.errs, fmt.Errorf("process %d ran without a buffer: %w", p.pid, err))
+		p.notice("calls on the %s were not logged, because there was no memory for a buffer", r.text)
+		r.reply("none", nil)
+		return
+	}
+	b.memory.config = wire.Slice[wire.Config](b.memory.control)[0]
+	p.buffers = append(p.buffers, b)
+	if !b.gpu && r.device > 0 {
+		p.notice("calls in host code are shown as device %d", r.device)
+	}
+	if b.gpu && s.OnDevice {
+		r.reply("device", b.memory.file)
+	} else {
+		r.reply("host", b.memory.file)
+	}
+}
