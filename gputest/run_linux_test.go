@@ -1,0 +1,188 @@
+package gputest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/internal/runtest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+// runBuild builds files of kernels/run, and returns the output's path.
+func runBuild(t *testing.T, args ...string) string {
+	out := filepath.Join(t.TempDir(), "program")
+	testkit.Run(t, testkit.Newest(t).NVCC(t, append([]string{"-arch=native", "-o", out, "-ldl"}, args...)...)...)
+	return out
+}
+
+// runEnded is what kernel `end` logs, in thread order.
+var runEnded = slices.Insert(runtest.Count(0, 63), 18, 1017)
+
+func TestRunAndCppBuffer(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	tool, program := testkit.Program(t, "cmd/dbgbuf"), runBuild(t, "kernels/run/main.cu", "kernels/run/second.cu")
+	each := func(name string, test func(t *testing.T, path string)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, filepath.Join(t.TempDir(), "out.dbg"))
+		})
+	}
+	run := func(t *testing.T, path, how string, onReady func(*os.Process), flags ...string) runtest.Result {
+		return runtest.Run(t, "", onReady, slices.Concat([]string{tool, "run", "-o", path, "--size=1M", "--devices=0"}, flags, []string{program, how})...)
+	}
+
+	for how, said := range map[string]string{
+		"clean": "", "unwaited": "", "assert": "assert", "trap": "a kernel failed", "address": "illegal memory access", "reset": "cudaDeviceReset",
+	} {
+		each("run/"+how, func(t *testing.T, path string) {
+			run(t, path, how, nil).Expect(t, 0, said)
+			runtest.Open(t, path).Expect(t, said, runEnded...)
+		})
+		each("buffer/"+how, func(t *testing.T, path string) {
+			runtest.Run(t, "", nil, program, how, path, "host").Expect(t, 0)
+			runtest.Open(t, path).Expect(t, said, runEnded...)
+		})
+	}
+	each("run/segfault", func(t *testing.T, path string) {
+		run(t, path, "segfault", nil).Expect(t, 139)
+		runtest.Open(t, path).Expect(t, "SIGSEGV", runEnded...)
+	})
+	each("run/interrupt", func(t *testing.T, path string) {
+		run(t, path, "hang", func(p *os.Process) { testkit.Check(t, p.Signal(os.Interrupt)) }).Expect(t, 130)
+		runtest.Open(t, path).Expect(t, "SIGINT", runEnded...)
+	})
+	each("run/kill", func(t *testing.T, path string) {
+		pidFile := path + ".pid"
+		runtest.Run(t, "", func(*os.Process) {
+			text, _ := os.ReadFile(pidFile)
+			var pid int
+			_, err := fmt.Sscan(string(text), &pid)
+			testkit.Check(t, err)
+			testkit.Check(t, syscall.Kill(pid, syscall.SIGKILL))
+		}, tool, "run", "-o", path, "--size=1M", "sh", "-c", `echo $$ >"$1"; exec "$0" hang`, program, pidFile).Expect(t, 137)
+		runtest.Open(t, path).Expect(t, "SIGKILL", runEnded...)
+	})
+	// These two run alone, so that the program starts well within its time.
+	t.Run("run/timeout", func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "out.dbg")
+		run(t, path, "hang", nil, "--timeout=5s", "--follow").Expect(t, 124, "threadIdx.x=1017")
+		runtest.Open(t, path).Expect(t, "timeout", runEnded...)
+	})
+	t.Run("run/spin", func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "out.dbg")
+		run(t, path, "spin", nil, "--size=256M", "--keep=last", "--timeout=5s").Expect(t, 124, "overwritten")
+		last := runtest.Run(t, "", nil, tool, "show", "--last", path)
+		last.Expect(t, 0, "2017")
+		t.Log(last.Stdout, last.Stderr)
+		if values := runtest.Open(t, path).Values; !slices.Equal(values[len(values)-33:], append([]uint64{2017}, runtest.Count(32, 63)...)) {
+			t.Errorf("the spinning thread and the blocked warp end with %v", values[len(values)-33:])
+		}
+	})
+	for _, placement := range []string{"host", "device"} {
+		each("run/flood/"+placement, func(t *testing.T, path string) {
+			run(t, path, "flood", nil, "--placement", placement).Expect(t, 0, "lost")
+			if c := runtest.Open(t, path); c.Len() == 0 || c.Len()+c.Loss().Records != 256000 || c.Loss().AtLeast {
+				t.Errorf("%d records, and %v", c.Len(), c.Loss())
+			}
+		})
+	}
+	each("run/flood-trap", func(t *testing.T, path string) {
+		run(t, path, "flood-trap", nil).Expect(t, 0, "at least", "a kernel failed")
+	})
+	each("run/device-trap", func(t *testing.T, path string) {
+		run(t, path, "trap", nil, "--placement=device").Expect(t, 1, "--placement host")
+	})
+	each("run/pixel", func(t *testing.T, path string) {
+		run(t, path, "flood", nil, "--pixel=70000,0").Expect(t, 0)
+		runtest.Open(t, path).Expect(t, "pixel 70000,0", 70000)
+	})
+	each("run/host", func(t *testing.T, path string) {
+		run(t, path, "host", nil).Expect(t, 0)
+		runtest.Open(t, path).Expect(t, "host code", append(slices.Clone(runEnded), 5000)...)
+	})
+	each("run/own", func(t *testing.T, path string) {
+		runtest.Run(t, "", nil, tool, "run", program, "clean", path).Expect(t, 0, "of its own")
+		runtest.Open(t, path).Expect(t, "", runEnded...)
+	})
+
+	each("buffer/device-trap", func(t *testing.T, path string) {
+		runtest.Run(t, "", nil, program, "trap", path).Expect(t, 3, "Placement::kHost")
+	})
+	for how, want := range map[string]struct {
+		said   string
+		values []uint64
+	}{"host": {"HostBuffer", runEnded}, "drain": {"thread 99", runtest.Count(0, 99)}} {
+		each("buffer/"+how, func(t *testing.T, path string) {
+			runtest.Run(t, "", nil, program, how, path).Expect(t, 0)
+			runtest.Open(t, path).Expect(t, want.said, want.values...)
+		})
+	}
+	each("buffer/peek", func(t *testing.T, path string) {
+		runtest.Run(t, "", nil, program, "peek", path, "host").Expect(t, 0)
+		runtest.Open(t, path).Expect(t, "without waiting", runEnded...)
+	})
+	each("buffer/graph", func(t *testing.T, path string) {
+		runtest.Run(t, "", nil, program, "graph", path).Expect(t, 0)
+		c := runtest.Open(t, path)
+		c.Expect(t, "", 0, 1, 0, 1, 0, 1)
+		for i, launch := range c.Launches() {
+			if launch.Mark != uint32(11+i) || launch.Records != 2 {
+				t.Errorf("launch %d is %+v", i, launch)
+			}
+		}
+	})
+}
+
+func TestRunBindsEveryModule(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	tool := testkit.Program(t, "cmd/dbgbuf")
+	for _, flags := range []string{"-rdc=false", "-rdc=true", "-rdc=true -cudart=shared"} {
+		t.Run(flags, func(t *testing.T) {
+			t.Parallel()
+			flags := append(strings.Fields(flags), "-Xlinker=-rpath="+filepath.Join(string(testkit.Newest(t)), "targets/x86_64-linux/lib"))
+			program := runBuild(t, append(flags, "kernels/run/main.cu", "kernels/run/second.cu")...)
+			library := "LIBRARY=" + runBuild(t, append(flags, "-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "kernels/run/library.cu")...)
+			dir := t.TempDir()
+			runtest.Run(t, dir, nil, "env", library, program, "modules", "own.dbg").Expect(t, 0)
+			runtest.Run(t, dir, nil, "env", library, tool, "run", "--devices=all", "-o", "run.dbg", program, "modules").Expect(t, 0)
+			for _, name := range []string{"own.dbg", "run.dbg"} {
+				runtest.Open(t, filepath.Join(dir, name)).Expect(t, "", append(slices.Clone(runEnded), 3000, 4000, 4000)...)
+			}
+		})
+	}
+}
+
+func TestRunExamples(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	tool := testkit.Program(t, "cmd/dbgbuf")
+	include, examples := runtest.Headers(t, tool), filepath.Join(testkit.Root(t), "examples")
+	t.Run("cmake", func(t *testing.T) {
+		t.Parallel()
+		dir := t.TempDir()
+		runtest.Run(t, dir, nil, runtest.BuildCMakeExample(t, tool, "native")).Expect(t, 0)
+		runtest.Run(t, dir, nil, tool, "export", "--format=text", "roots.dbg").Expect(t, 0, "n=2 step=0 x=1.5", "n=4 step=1 x=2.05")
+	})
+	t.Run("cupy", func(t *testing.T) {
+		t.Parallel()
+		library := runBuild(t, "-shared", "-Xcompiler=-fPIC", examples+"/cupy/attach.cu")
+		runtest.Run(t, "", nil, "env", "CUPY_CACHE_DIR="+t.TempDir(), tool, "run", "--follow", testkit.Python(t, "cupy"), examples+"/cupy/main.py", include, library).
+			Expect(t, 0, "square.cu:6 i=0 values[i]=0", "i=7 values[i]=49")
+	})
+	t.Run("pytorch", func(t *testing.T) {
+		t.Parallel()
+		// The largest half is 65504, so 656 is the first number that overflows when scaled by 100.
+		dir := t.TempDir()
+		result := runtest.Run(t, dir, nil, "env", "TORCH_EXTENSIONS_DIR="+dir, tool, "run", "--devices=0", "-o", "out.dbg", testkit.Python(t, "torch"), examples+"/pytorch/main.py", include)
+		result.Expect(t, 0, "4 elements overflowed")
+		runtest.Open(t, dir+"/out.dbg").Expect(t, "", 656, 657, 658, 659)
+		runtest.Run(t, dir, nil, tool, "export", "--format=text", "out.dbg").Expect(t, 0, "i=656 before=656 after=")
+	})
+}
