@@ -145,7 +145,7 @@ func (f *filler) merge(at int, value []uint64) {
 		for k, bits := range value {
 			old, key := toKey(kind, held[k]), toKey(kind, bits)
 			better := key > old
-			if f.reduce == Min && !(kind.Float() && max(key, old) == keyNaN) {
+			if f.reduce == Min && (!kind.Float() || max(key, old) != keyNaN) {
 				better = key < old
 			}
 			if better {

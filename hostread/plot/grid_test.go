@@ -1,10 +1,12 @@
 package plot_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -108,6 +110,41 @@ func TestWildCoordinatesAreBinned(t *testing.T) {
 				t.Errorf("bare: %v", err)
 			}
 		})
+	}
+}
+
+// Whatever the bits, a record with finite coordinates is in their cell, and all can be drawn.
+func TestArbitraryBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	kinds := []string{"int64", "uint64", "address", "float64", "float32", "float16", "float8_e4m3", "int8", "uint32", "bool"}
+	for range 60 {
+		kind := func() string { return kinds[random.IntN(len(kinds))] }
+		// The filler after each field makes all three take three words.
+		var types []string
+		for _, k := range []string{kind(), kind(), kind()} {
+			size := map[string]int{"float32": 4, "uint32": 4, "float16": 2, "float8_e4m3": 1, "int8": 1, "bool": 1}[k]
+			types = append(types, k, fmt.Sprintf("[%d]uint8", 12-cmp.Or(size, 8)))
+		}
+		n, base, varying := 1+random.IntN(40), random.Uint64()<<random.IntN(80), ^uint64(0)>>random.IntN(64)
+		bits := func() uint64 { return base ^ random.Uint64()&varying }
+		view := rows(t, "x,x_,y,y_,v,v_", strings.Join(types, ";"), n, func(int) []uint32 { return words(bits(), 0, bits(), 0, bits(), 0) })
+		p, err := plot.New(view, plot.Options{Field: "v", X: "x", Y: "y"})
+		if errors.Is(err, plot.ErrEmpty) {
+			continue
+		}
+		testkit.Check(t, err)
+		_, err = p.Image(plot.Style{Size: 64 + random.IntN(200)})
+		testkit.Check(t, err)
+		for r := range view.Records() {
+			x, hasX := p.X.Locate(r.Value(0).String())
+			y, hasY := p.Y.Locate(r.Value(2).String())
+			_, records := p.At(image.Pt(x, y))
+			wide := !strings.Contains(types[0]+types[2], "float16") && !strings.Contains(types[0]+types[2], "float8")
+			odd := strings.ContainsAny(r.Value(0).String()+r.Value(2).String(), "NI")
+			if wide && (hasX && hasY && records > 0) == odd {
+				t.Fatalf("%v: the record at %v, %v has a cell with %d records", types, r.Value(0), r.Value(2), records)
+			}
+		}
 	}
 }
 

@@ -61,7 +61,7 @@ func (p *Picture) renderLine(first, end int, size image.Point) *image.RGBA {
 	out := image.NewRGBA(image.Rectangle{Max: size})
 	holes := p.holesShow(max((end-first)/max(size.X, 1), 1))
 	for _, s := range strokes {
-		if s.points > 0 && !(s.hole && holes) {
+		if s.points > 0 && (!s.hole || !holes) {
 			fill(out, image.Rect(s.x, 0, s.x+s.width, size.Y), color.White)
 		}
 	}

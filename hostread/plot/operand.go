@@ -147,6 +147,17 @@ func flatIndex(index, dims []int) int {
 
 // read returns the operand's scalars, and clears present where an array is too short.
 func (o *operand) read(batch *hostread.Batch, reuse []uint64, present []bool) []uint64 {
+	scalars := o.readBits(batch, reuse, present)
+	if o.element.Kind == record.KindBool {
+		// An uninitialised bool may hold any byte.
+		for i, bits := range scalars {
+			scalars[i] = min(bits, 1)
+		}
+	}
+	return scalars
+}
+
+func (o *operand) readBits(batch *hostread.Batch, reuse []uint64, present []bool) []uint64 {
 	out := slices.Grow(reuse[:0], batch.Len())[:batch.Len()]
 	if o.column == nil {
 		for i := range out {

@@ -25,7 +25,7 @@ func newScale(s span) *Scale {
 	const ticks, clearance = 6, 0.06
 	scale := &Scale{span: s, Ticks: []Tick{{s.fraction(s.low), s.text(s.low)}}}
 	if s.low == s.high {
-		scale.Colors = []color.RGBA{rampShade(0.5).color()}
+		scale.Colors = []color.RGBA{ramp().at(0.5).color()}
 		return scale
 	}
 	for _, key := range s.ticks(ticks) {
@@ -39,8 +39,6 @@ func newScale(s span) *Scale {
 	}
 	return scale
 }
-
-func rampShade(fraction float64) shade { return ramp()[int(fraction*(rampSteps-1)+0.5)] }
 
 // cellsPerTask is how many cells make a piece of parallel work.
 const cellsPerTask = 1 << 16
@@ -86,11 +84,12 @@ func (g *grid) withoutOutliers(all span) span {
 	const samples, fewest, tail, far, near = 1 << 14, 5, 10, 20, 2
 	var keys []uint64
 	skip, every := 0, g.filled*g.width/samples|1
-	g.eachFinite(0, len(g.counts), func(key uint64) {
-		if skip--; skip < 0 {
-			keys, skip = append(keys, key), every-1
+	for i, count := range g.counts {
+		if skip -= int(min(count, 1)); skip < 0 {
+			g.eachFinite(i, i+1, func(key uint64) { keys = append(keys, key) })
+			skip = every - 1
 		}
-	})
+	}
 	keys = append(keys, all.low, all.high)
 	slices.Sort(keys)
 	if keys = slices.Compact(keys); len(keys) < fewest {
@@ -171,6 +170,7 @@ func (p *Picture) paintScale(given string) (err error) {
 	} else if !all.empty() {
 		s = g.withoutOutliers(all)
 	}
+	colors := ramp()
 	p.paint(func(value []uint64) shade {
 		switch key := toKey(kind, value[0]); {
 		case !finite(kind, key):
@@ -180,7 +180,7 @@ func (p *Picture) paintScale(given string) (err error) {
 		case key < s.low:
 			return below
 		default:
-			return rampShade(s.fraction(key))
+			return colors.at(s.fraction(key))
 		}
 	})
 	p.explainOdd()

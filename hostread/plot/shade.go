@@ -54,9 +54,13 @@ func oddShade(key uint64) shade {
 
 const rampSteps = 256
 
+type gradient [rampSteps]shade
+
+func (g *gradient) at(fraction float64) shade { return g[int(fraction*(rampSteps-1)+0.5)] }
+
 // ramp runs from dark violet through green to yellow, like viridis, with lightness rising
 // evenly in CIELAB.
-var ramp = sync.OnceValue(func() *[rampSteps]shade {
+var ramp = sync.OnceValue(func() *gradient {
 	var controls []color.Color
 	for _, s := range []shade{0x440154, 0x3B528B, 0x21918C, 0x5EC962, 0xFDE725} {
 		controls = append(controls, s.color())
@@ -65,7 +69,7 @@ var ramp = sync.OnceValue(func() *[rampSteps]shade {
 	if err != nil {
 		panic(err) // the controls are constants
 	}
-	var shades [rampSteps]shade
+	var shades gradient
 	for i, c := range colors.Palette(rampSteps).Colors() {
 		shades[i] = shadeOf(c)
 	}

@@ -103,8 +103,9 @@ export class Stage {
 
   paint() {
     const { canvas, pen, shown } = this;
-    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = getComputedStyle(canvas).font;
     if (!shown) return;
