@@ -76,6 +76,19 @@ func TestOptiXProgramsCompileToOneLane(t *testing.T) {
 	}
 }
 
+// OptiX 9 reads the asm in OptiX-IR itself, and loses the input of an operand such as "+r".
+func TestNoAsmOperandIsBothReadAndWritten(t *testing.T) {
+	paths, err := filepath.Glob("dbgbuf/*.cuh")
+	testkit.Check(t, err)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		testkit.Check(t, err)
+		if operand := regexp.MustCompile(`"\+[hrlfd]"\(.*`).Find(text); operand != nil {
+			t.Errorf("%s has %s: give the input an operand of its own", path, operand)
+		}
+	}
+}
+
 func TestOptiXHeaderInHostCode(t *testing.T) {
 	source := testkit.WriteFile(t, "host.cpp", optixHeaders+optixProgram)
 	testkit.Run(t, testkit.GXX(t, "-fsyntax-only", source)...)

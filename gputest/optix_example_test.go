@@ -4,6 +4,7 @@ package gputest
 
 import (
 	"cmp"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -39,10 +40,26 @@ func TestOptiXUnderRun(t *testing.T) {
 	program := []string{compileOptiX(t, "kernels/optix_run.cu"), compileOptiX(t, "kernels/optix_programs.cu", "-ptx", "-arch=compute_75")}
 	// Alone, it gets a null handle.
 	testkit.Run(t, program...)
-	out, size := filepath.Join(t.TempDir(), "run.dbg"), [3]uint32{20, 10, 1}
-	testkit.Run(t, append([]string{testkit.Program(t, "cmd/dbgbuf"), "run", "-o", out, "--size", "4MiB", "--"}, program...)...)
-	c, err := hostread.Open(out)
-	testkit.Check(t, err)
-	defer c.Close()
-	equalRays(t, c, slices.Concat(wantRays(0, size, 1), wantRays(1, size, 2)))
+	size := [3]uint32{20, 10, 1}
+	sound := slices.Concat(wantRays(0, size, 1), wantRays(1, size, 2))
+	for _, test := range []struct {
+		flags, args []string
+		status      int
+		want        []rayRow
+	}{
+		{[]string{"--placement", "device"}, nil, 0, sound},
+		{[]string{"--pixel", "6,4"}, nil, 0, slices.DeleteFunc(slices.Clone(sound), func(r rayRow) bool { return r.index != [3]uint32{6, 4} })},
+		{nil, []string{"fault"}, 3, slices.Concat(sound, wantRays(2, [3]uint32{1, 1, 1}, 1))},
+	} {
+		out := filepath.Join(t.TempDir(), "run.dbg")
+		command := exec.Command(testkit.Program(t, "cmd/dbgbuf"),
+			slices.Concat([]string{"run", "-o", out, "--size", "4MiB", "--timeout", "1m"}, test.flags, []string{"--"}, program, test.args)...)
+		if log, err := command.CombinedOutput(); command.ProcessState.ExitCode() != test.status {
+			t.Fatalf("%v: %v\n%s", command, err, log)
+		}
+		c, err := hostread.Open(out)
+		testkit.Check(t, err)
+		equalRays(t, c, test.want)
+		testkit.Check(t, c.Close())
+	}
 }

@@ -103,7 +103,8 @@ DBGBUF_FN To bit_cast(const From& from) {
 // hold the result in registers that every call would pay for.
 DBGBUF_FN u32 opaque(u32 value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(value));
+  // Not an empty asm with one operand for both: in OptiX-IR its result is undefined.
+  asm volatile("mov.b32 %0, %1;" : "=r"(value) : "r"(value));
 #endif
   return value;
 }

@@ -24,6 +24,7 @@ extern "C" __global__ void __raygen__main() {
                0);
   }
   DBG_CHECK(x % 3 != 0, number());
+  if (params.out) *params.out = 0;
 }
 
 extern "C" __global__ void __intersection__main() {

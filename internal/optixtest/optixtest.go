@@ -66,13 +66,16 @@ func Check(t testing.TB, path string, width, height, first, count int) (hits int
 	if c.Len() != 2*count {
 		t.Fatalf("%d records, want 2 for each of %d pixels", c.Len(), count)
 	}
+	if launches := c.Launches(); len(launches) != 1 || launches[0].GridID != 1 {
+		t.Fatalf("%d launches, from %+v on, want only the first handle's", len(launches), launches[0])
+	}
 	n := 2 * first
 	for r, err := range c.All().Records() {
 		testkit.Check(t, err)
 		x, y, seq := uint32(n/2%width), uint32(n/2/width), n%2
 		n++
 		direction := vec{X: (float64(x) + 0.5 - float64(width)/2) / float64(height), Y: 0.5 - (float64(y)+0.5)/float64(height), Z: -1}
-		ok := r.Thread().Index == [3]uint32{x, y} && r.Global() == [3]uint64{uint64(x), uint64(y)} && r.Seq() == seq
+		ok := r.Thread().Index == [3]uint32{x, y} && r.Global() == [3]uint64{uint64(x), uint64(y)} && r.Seq() == seq && r.Time() != 0
 		var value any
 		switch {
 		case seq == 0:
