@@ -17,6 +17,8 @@ import (
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
+func init() { testkit.SeedProperties() }
+
 // hang has a launch that ended, and one in which thread 17 spins at line 31, threads 250
 // and up never log, and the others wait after line 40.
 func hang() *capturetest.Builder {

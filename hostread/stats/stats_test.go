@@ -19,6 +19,8 @@ import (
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
+func init() { testkit.SeedProperties() }
+
 type row = []any
 
 var nan, inf = math.NaN(), math.Inf(1)

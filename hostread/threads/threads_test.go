@@ -8,7 +8,10 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/threads"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
 )
+
+func init() { testkit.SeedProperties() }
 
 // set returns the threads, of some launches of a grid, that has chooses.
 func set(launches int, grid, shape [3]uint32, has func(hostread.Thread) bool) *threads.Set {
