@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/dbgbuf/dbgbuf/internal/parallel"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // Block is a block that logged. In a launch without blocks each thread counts as one,
@@ -79,10 +80,12 @@ func (l *Launch) Sites() []*Site {
 func (c *Capture) blockOf(packet int) Block {
 	l := c.launches[sort.Search(len(c.launches), func(i int) bool { return c.launches[i].to > packet })]
 	b := Block{Launch: l, Index: c.header(c.packets[packet]).Block, from: packet, to: c.groupEnd(packet)}
+	c.prefetch(c.packets, packet+headersAhead, wire.HeaderBytes)
 	for b.from > l.from && c.header(c.packets[b.from-1]).Block == b.Index {
 		b.from--
 	}
 	for b.to < l.to && c.header(c.packets[b.to]).Block == b.Index {
+		c.prefetch(c.packets, b.to+headersAhead, wire.HeaderBytes)
 		b.to = c.groupEnd(b.to)
 	}
 	return b

@@ -124,7 +124,9 @@ func (b *Batch) Column(c *Column, reuse []uint64) []uint64 {
 		return all
 	}
 	if c.builtIn >= columnBlock && c.builtIn != columnSeq {
-		b.fetch(nil, -1)
+		for _, s := range b.spans {
+			s.launch.capture.prefetch(s.launch.capture.packets, int(s.packet), wire.HeaderBytes)
+		}
 	}
 	out := all
 	for _, s := range b.spans {
@@ -135,53 +137,58 @@ func (b *Batch) Column(c *Column, reuse []uint64) []uint64 {
 	return all
 }
 
-// fetch brings one word of the table's records into the cache, or with -1 their headers.
-// Neighbouring warps lie far apart in a capture. A loop this short waits for many of them
-// at once, where decoding would wait for each in turn, and take three times as long.
-func (b *Batch) fetch(t *Table, word int) {
-	c, sum := b.spans[0].launch.capture, uint32(0)
-	for i := range b.spans {
-		p := &c.packets[b.spans[i].packet]
-		at, lanes := int(p.at)*(wire.Align/4), bits.OnesCount32(p.mask)
-		if word < 0 {
-			sum += c.words[at] + c.words[at+wire.HeaderWords-1]
-		} else if c.sites[p.site].Table == t {
-			words := c.words[at+wire.HeaderWords+word*lanes:][:lanes]
-			sum += words[0] + words[lanes/2] + words[lanes-1]
-		}
+// located is where a packet has the first word of a field, for its lanes 0 to last. at
+// is 0 for a packet of another table.
+type located struct {
+	at         int
+	last, mask uint32
+}
+
+// touch brings columns into the cache. It reads them, since so many prefetches at once
+// would be dropped.
+func touch(words []uint32, columns []located) {
+	var sum uint32
+	for _, c := range columns {
+		sum += words[c.at] + words[c.at+int(c.last/2)] + words[c.at+int(c.last)]
 	}
 	runtime.KeepAlive(sum)
 }
 
+// field finds a field in many packets before it decodes any. Neighbouring warps lie far
+// apart in a capture, and waiting for each in turn would take three times as long.
 func (b *Batch) field(c *Column, out []uint64) {
-	f, capture, width := &c.table.Fields[c.Field], c.table.capture, c.Type.Scalars()
-	if b.spans[0].launch.capture != capture {
-		clear(out)
-		return
-	}
-	b.fetch(c.table, f.Offset/4)
-	oneWord, signed := width == 1 && f.Type.Kind.Size() == 4, f.Type.Kind.Signed()
-	for i := range b.spans {
-		s := &b.spans[i]
-		p, n := capture.packets[s.packet], bits.OnesCount32(s.mask)*width
-		switch {
-		case capture.sites[p.site].Table != c.table:
-			clear(out[:n])
-		case !oneWord:
-			s.field(f, width, out[:n])
-		case signed:
-			pick[int32](out[:n], capture.packetWords(p), f.Offset/4, p.mask, s.mask)
-		default:
-			pick[uint32](out[:n], capture.packetWords(p), f.Offset/4, p.mask, s.mask)
+	f, capture, width := &c.table.Fields[c.Field], b.spans[0].launch.capture, c.Type.Scalars()
+	oneWord, signed, word := width == 1 && f.Type.Kind.Size() == 4, f.Type.Kind.Signed(), f.Offset/4
+	var found [64]located
+	for spans := range slices.Chunk(b.spans, len(found)) {
+		for i := range spans {
+			p := &capture.packets[spans[i].packet]
+			if found[i] = (located{mask: p.mask}); capture.sites[p.site].Table == c.table {
+				lanes := bits.OnesCount32(p.mask)
+				found[i].at, found[i].last = int(p.at)*(wire.Align/4)+wire.HeaderWords+word*lanes, uint32(lanes-1)
+			}
 		}
-		out = out[n:]
+		touch(capture.words, found[:len(spans)])
+		for i := range spans {
+			s, n := &spans[i], bits.OnesCount32(spans[i].mask)*width
+			switch at := found[i].at; {
+			case at == 0:
+				clear(out[:n])
+			case !oneWord:
+				s.field(f, width, out[:n])
+			case signed:
+				pick[int32](out[:n], capture.words[at:], found[i].mask, s.mask)
+			default:
+				pick[uint32](out[:n], capture.words[at:], found[i].mask, s.mask)
+			}
+			out = out[n:]
+		}
 	}
 }
 
 // pick is span.field for the commonest fields, those of one word. It takes the lanes in
-// wanted from a packet that has those in mask.
-func pick[T int32 | uint32](out []uint64, packet []uint32, word int, mask, wanted uint32) {
-	column := packet[wire.HeaderWords+word*bits.OnesCount32(mask):]
+// wanted from a column that has those in mask.
+func pick[T int32 | uint32](out []uint64, column []uint32, mask, wanted uint32) {
 	if wanted != allBits {
 		for i := range out {
 			out[i] = uint64(T(column[bits.OnesCount32(mask&(wanted&-wanted-1))]))
@@ -190,8 +197,8 @@ func pick[T int32 | uint32](out []uint64, packet []uint32, word int, mask, wante
 		return
 	}
 	from, to := (*[32]uint32)(column), (*[32]uint64)(out)
-	for i := 0; i < 32; i += 4 {
-		to[i], to[i+1], to[i+2], to[i+3] = uint64(T(from[i])), uint64(T(from[i+1])), uint64(T(from[i+2])), uint64(T(from[i+3]))
+	for i := range 8 {
+		to[4*i], to[4*i+1], to[4*i+2], to[4*i+3] = uint64(T(from[4*i])), uint64(T(from[4*i+1])), uint64(T(from[4*i+2])), uint64(T(from[4*i+3]))
 	}
 }
 

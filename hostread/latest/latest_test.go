@@ -2,6 +2,7 @@ package latest_test
 
 import (
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -97,6 +98,15 @@ func TestDoubts(t *testing.T) {
 		if !strings.Contains(got, "1 thread at test.cu:31 in kernel, or later") || !strings.Contains(got, want) || strings.Count(got, "Uncertain") != 1 {
 			t.Errorf("want one doubt, %q, in\n%s", want, got)
 		}
+	}
+}
+
+// TestRecordedRing reads what a GPU left in a ring that had wrapped.
+func TestRecordedRing(t *testing.T) {
+	data, err := os.ReadFile("../testdata/cuda-ring.dbg")
+	testkit.Check(t, err)
+	if got, _ := show(t, data, "", false); !strings.Contains(got, "may have had theirs overwritten") || strings.Contains(got, "or later") {
+		t.Errorf("want only silent threads in doubt, and got\n%s", got)
 	}
 }
 

@@ -154,17 +154,17 @@ func within(i integer, extent int) bool { return i.high == 0 && i.low < uint64(e
 
 // each calls use with the scalars that r selects of each live record. Where an array
 // was cut, they are those that were kept.
-func (m *machine) each(r *reference) func(live []uint64, use func(row int, scalars []uint64)) {
+func (m *machine) each(r *reference) func(live []bool, use func(row int, scalars []uint64)) {
 	var loaded hostread.Value
 	indices, fixed := make([]vector, len(r.indices)), r.extents(r.Type.Dims)
-	return func(live []uint64, use func(row int, scalars []uint64)) {
+	return func(live []bool, use func(row int, scalars []uint64)) {
 		for k, i := range r.indices {
 			indices[k] = i.eval(live)
 		}
 		all, width := m.read(r.column), r.Type.Scalars()
 	rows:
 		for row, alive := range live {
-			if alive == 0 {
+			if !alive {
 				continue
 			}
 			var scalars []uint64
@@ -197,8 +197,8 @@ func (m *machine) each(r *reference) func(live []uint64, use func(row int, scala
 // anyScalar is true where some scalar of r is of the class.
 func (m *machine) anyScalar(r *reference, class floatClass) *value {
 	each, float := m.each(r), r.Type.Kind.Scalar().Float()
-	return computeBool(func(live, out []uint64) {
-		each(live, func(row int, scalars []uint64) { out[row] = bit(float && slices.ContainsFunc(scalars, class.has)) })
+	return computeBool(func(live, out []bool) {
+		each(live, func(row int, scalars []uint64) { out[row] = float && slices.ContainsFunc(scalars, class.has) })
 	})
 }
 
@@ -223,18 +223,18 @@ func (c *compiler) element(r *reference) (*value, *Error) {
 		v.enum = &r.Type
 	}
 	if low, zeros := v.eval, constantBool(false); v.wide() {
-		v.eval = func(live []uint64) vector { return vector{low(live).low, zeros.eval(live).low} }
+		v.eval = func(live []bool) vector { return vector{low(live).low, zeros.eval(live).low} }
 	}
 	return v, nil
 }
 
-func (m *machine) scalars(r *reference) func(live []uint64) vector {
+func (m *machine) scalars(r *reference) func(live []bool) vector {
 	if r.indices == nil {
-		return func([]uint64) vector { return vector{low: m.read(r.column)} }
+		return func([]bool) vector { return vector{low: m.read(r.column)} }
 	}
 	if r.Type.Variable() || slices.ContainsFunc(r.indices, func(i index) bool { return i.fixed == nil }) {
 		each := m.each(r)
-		return compute(r.Type.Kind, 0, func(live []uint64, out vector) {
+		return compute(r.Type.Kind, 0, func(live []bool, out vector) {
 			each(live, func(row int, scalars []uint64) {
 				if len(scalars) == 0 {
 					m.fail(live, row, r.place, "%s was not kept: the array is null, or was cut before it", r.text())
@@ -248,7 +248,7 @@ func (m *machine) scalars(r *reference) func(live []uint64) vector {
 	for k, extent := range r.extents(r.Type.Dims) {
 		offset = offset*extent + int(r.indices[k].fixed.low[0])
 	}
-	return compute(r.Type.Kind, 0, func(_ []uint64, out vector) {
+	return compute(r.Type.Kind, 0, func(_ []bool, out vector) {
 		all := m.read(r.column)
 		for i := range out.low {
 			out.low[i] = all[i*width+offset]

@@ -100,7 +100,7 @@ func (c *compiler) fold(v *value, operands ...*value) (*value, *Error) {
 		}
 	}
 	c.err = nil
-	result := v.eval([]uint64{1})
+	result := v.eval(filled(nil, 1, true)[:1])
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -197,9 +197,9 @@ func (c *compiler) call(n *syntax) (*value, *Error) {
 			return c.fold(integerAbs(v), v)
 		}
 		v = toFloat(v)
-		test, _ = c.fold(computeBool(func(live, out []uint64) {
+		test, _ = c.fold(computeBool(func(live, out []bool) {
 			for i, bits := range v.eval(live).low {
-				out[i] = bit(class.has(bits))
+				out[i] = class.has(bits)
 			}
 		}), v)
 	}

@@ -16,7 +16,7 @@ func toFloat(v *value) *value {
 	case v.fixed != nil:
 		return constantFloat(record.KindFloat64, v.fixed.at(0).float())
 	}
-	return computeFloat(record.KindFloat64, func(live []uint64, out []float64) {
+	return computeFloat(record.KindFloat64, func(live []bool, out []float64) {
 		x := v.eval(live)
 		if v.wide() {
 			for i := range out {
@@ -74,14 +74,21 @@ func floatArithmetic(op string, a, b *value) *value {
 		kind = record.KindFloat32
 	}
 	a, b = rounded(toFloat(a), kind), rounded(toFloat(b), kind)
-	return computeFloat(kind, func(live []uint64, out []float64) {
+	return computeFloat(kind, func(live []bool, out []float64) {
 		x, y := as[float64](a.eval(live).low), as[float64](b.eval(live).low)
-		if op == "%" {
+		switch op {
+		case "/":
+			for i := range out {
+				out[i] = x[i] / y[i]
+			}
+		case "%":
 			for i := range out {
 				out[i] = math.Mod(x[i], y[i])
 			}
+		default:
+			basic(op[0], x, y, out)
 		}
-		if basic(op[0], x, y, out); kind == record.KindFloat32 {
+		if kind == record.KindFloat32 {
 			for i, f := range out {
 				out[i] = float64(float32(f))
 			}
@@ -93,7 +100,7 @@ const signBit = 1 << 63
 
 // withSignBit clears and then flips the given bits of a float.
 func withSignBit(v *value, cleared, flipped uint64) *value {
-	return compute(v.kind, 0, func(live []uint64, out vector) {
+	return compute(v.kind, 0, func(live []bool, out vector) {
 		for i, bits := range v.eval(live).low {
 			out.low[i] = bits&^cleared ^ flipped
 		}

@@ -171,15 +171,15 @@ func (m *machine) integerArithmetic(at place, op string, a, b *value) *value {
 	width, total := resultWidth(op, a, b)
 	kind := resultKind(op, a.kind, b.kind)
 	if total && max(width, b.width) <= 64 {
-		return compute(kind, width, func(live []uint64, out vector) {
+		return compute(kind, width, func(live []bool, out vector) {
 			unchecked(op[0], as[int64](a.eval(live).low), as[int64](b.eval(live).low), as[int64](out.low))
 		})
 	}
-	return compute(kind, min(width, maxWidth), func(live []uint64, out vector) {
+	return compute(kind, min(width, maxWidth), func(live []bool, out vector) {
 		x, y := a.eval(live), b.eval(live)
 		for i := range live {
 			result, problem := x.at(i).apply(op[0], y.at(i))
-			if problem != "" && live[i] != 0 {
+			if problem != "" && live[i] {
 				m.fail(live, i, at, "%v %s %v: %s", x.at(i), op, y.at(i), problem)
 			}
 			out.set(i, result)
@@ -187,14 +187,12 @@ func (m *machine) integerArithmetic(at place, op string, a, b *value) *value {
 	})
 }
 
-// unchecked is apply for operands that cannot fail or overflow.
+// unchecked is apply for operands that cannot fail or overflow, so a divisor is constant.
 func unchecked(op byte, x, y, out []int64) {
 	x, y = x[:len(out)], y[:len(out)]
 	switch op {
-	case '%':
-		for i := range out {
-			out[i] = x[i] % y[i]
-		}
+	case '/', '%':
+		divide(op == '%', x, y[0], out)
 	case '&':
 		for i := range out {
 			out[i] = x[i] & y[i]
@@ -220,7 +218,23 @@ func unchecked(op byte, x, y, out []int64) {
 	}
 }
 
-// basic has the four operations that integers and floats share.
+// divide multiplies by the reciprocal where both numbers have 32 bits. That is exact, and
+// several times faster than dividing.
+func divide(remainder bool, x []int64, by int64, out []int64) {
+	inverse, small := math.MaxUint64/uint64(by)+1, by > 1 && by <= math.MaxUint32
+	for i, n := range x {
+		high, _ := bits.Mul64(inverse, uint64(n))
+		quotient := int64(high)
+		if !small || uint64(n) > math.MaxUint32 {
+			quotient = n / by
+		}
+		if out[i] = quotient; remainder {
+			out[i] = n - quotient*by
+		}
+	}
+}
+
+// basic has the operations that integers and floats share.
 func basic[T int64 | float64](op byte, x, y, out []T) {
 	x, y = x[:len(out)], y[:len(out)]
 	switch op {
@@ -236,15 +250,11 @@ func basic[T int64 | float64](op byte, x, y, out []T) {
 		for i := range out {
 			out[i] = x[i] * y[i]
 		}
-	case '/':
-		for i := range out {
-			out[i] = x[i] / y[i]
-		}
 	}
 }
 
 func integerAbs(v *value) *value {
-	return compute(v.kind, min(v.width+1, maxWidth), func(live []uint64, out vector) {
+	return compute(v.kind, min(v.width+1, maxWidth), func(live []bool, out vector) {
 		x := v.eval(live)
 		for i := range live {
 			out.set(i, integer{low: x.at(i).size()})

@@ -16,7 +16,7 @@ func (c *compiler) otherName(n *syntax, peer *value) (*value, *Error) {
 	case len(spellings) > 1:
 		return nil, n.errorf("%s may be %s: give the letter case of the one you mean", n.text(), strings.Join(spellings, " or "))
 	case axis >= 0:
-		return compute(record.KindUint32, 33, func(_ []uint64, out vector) {
+		return compute(record.KindUint32, 33, func(_ []bool, out vector) {
 			for i, r := range c.list() {
 				out.low[i] = uint64(r.Launch().Shape[axis])
 			}

@@ -89,16 +89,18 @@ func inBounds(bounds []bound) func(*hostread.Batch, []bool) error {
 	}
 	bounds = slices.DeleteFunc(bounds, func(b bound) bool { return b.Range == Range{Last: math.MaxUint64} })
 	var scalars []uint64
+	var inside []bool
 	return func(batch *hostread.Batch, keep []bool) error {
+		inside = filled(inside, len(keep), false)
 		for i := range bounds {
-			first, size := bounds[i].First, bounds[i].Last-bounds[i].First
 			scalars = batch.Column(&bounds[i].column, scalars)
-			if !slices.ContainsFunc(scalars, func(bits uint64) bool { return bits-first <= size }) {
+			inRange(scalars, bounds[i].First, bounds[i].Last, inside)
+			if !slices.ContainsFunc(eights(inside[:len(keep)]), func(eight uint64) bool { return eight != 0 }) {
 				clear(keep)
 				break
 			}
-			for row, bits := range scalars {
-				keep[row] = keep[row] && bits-first <= size
+			for row, holds := range inside[:len(keep)] {
+				keep[row] = keep[row] && holds
 			}
 		}
 		return nil

@@ -48,16 +48,14 @@ func Where(v hostread.View, expression string) (hostread.View, error) {
 	}
 	return v.Where(func(t *hostread.Table) func(*hostread.Batch, []bool) error {
 		c := newCompiler(s, t)
-		test := c.condition(root, false, func(*syntax, *Error) {})
-		if test == nil {
+		condition := c.condition(root, false, func(*syntax, *Error) {})
+		if condition == nil {
 			return nil
 		}
+		test := truth(condition).test
 		return func(batch *hostread.Batch, keep []bool) error {
-			result, err := c.run(test, batch)
-			for i, truth := range result.low {
-				keep[i] = truth != 0
-			}
-			return err
+			copy(keep, test(c.start(batch)))
+			return c.failure()
 		}
 	}), nil
 }

@@ -41,7 +41,11 @@ func Sort(v hostread.View, keys string) (hostread.View, error) {
 		return hostread.View{}, err
 	}
 
-	var records []hostread.Record
+	count, err := v.Count()
+	if err != nil {
+		return hostread.View{}, err
+	}
+	records := make([]hostread.Record, 0, count)
 	for batch, err := range v.Batches() {
 		if err != nil {
 			return hostread.View{}, err
@@ -187,8 +191,8 @@ func (c *compiler) rankNumbers(n *syntax, records []hostread.Record, rows []int,
 		}
 	}
 	for batch := range c.scope.capture.List(own).Batches() {
-		result, err := c.run(v, batch)
-		if err != nil {
+		result := v.eval(c.start(batch))
+		if err := c.failure(); err != nil {
 			return err
 		}
 		for i, bits := range result.low {

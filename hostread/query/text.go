@@ -64,16 +64,16 @@ func (c *compiler) hasLabel(col *column, n *syntax) (*value, *Error) {
 	if exact == nil {
 		return nil, n.errorf("no %s %s%s", col.Name, name, suggest(name, slices.Compact(known), "the capture has"))
 	}
-	chosen := make([]uint64, len(col.Type.Enum))
+	chosen := make([]bool, len(col.Type.Enum))
 	for i, label := range col.Type.Enum {
-		chosen[i] = bit(slices.ContainsFunc(exact, func(s *hostread.Site) bool {
+		chosen[i] = slices.ContainsFunc(exact, func(s *hostread.Site) bool {
 			return s.Table == c.table && (col.Name != "site" || s.String() == label.Name)
-		}))
+		})
 	}
-	if slices.Min(chosen) == slices.Max(chosen) {
-		return constantBool(chosen[0] == 1), nil
+	if !slices.Contains(chosen, !chosen[0]) {
+		return constantBool(chosen[0]), nil
 	}
-	return computeBool(func(_, out []uint64) {
+	return computeBool(func(_, out []bool) {
 		for i, label := range c.read(col) {
 			out[i] = chosen[label]
 		}
@@ -98,7 +98,7 @@ func (c *compiler) equalStrings(n *syntax, col *column, other *syntax) (*value, 
 	case !second.isString():
 		return nil, other.errorf("%s is a string: compare it with one in quotes, as in %q", col.Name, other.text())
 	}
-	return computeBool(func(live, out []uint64) {
+	return computeBool(func(live, out []bool) {
 		for i, r := range c.list() {
 			if r.Load(col.Field, &a); second != nil {
 				r.Load(second.Field, &b)
@@ -106,7 +106,7 @@ func (c *compiler) equalStrings(n *syntax, col *column, other *syntax) (*value, 
 			if mayGoOnAs(&a, &b) || mayGoOnAs(&b, &a) {
 				c.fail(live, i, n.place, "cannot tell, since only the start of the string was kept")
 			}
-			out[i] = bit(a.Null == b.Null && a.Cut == b.Cut && bytes.Equal(a.Text, b.Text))
+			out[i] = a.Null == b.Null && a.Cut == b.Cut && bytes.Equal(a.Text, b.Text)
 		}
 	}), nil
 }

@@ -26,8 +26,10 @@ type value struct {
 	// enum has the names of an enum column's values.
 	enum *record.Type
 	// eval computes the vector, which is valid until its next call and must not be changed.
-	// Only records whose entry in live is 1 can fail, and only their results are defined.
-	eval func(live []uint64) vector
+	// Only records whose entry in live is true can fail, and only their results are defined.
+	eval func(live []bool) vector
+	// test is a faster eval, which a condition has.
+	test func(live []bool) []bool
 }
 
 // maxWidth holds every int64 and every uint64.
@@ -39,27 +41,28 @@ func (v *value) wide() bool { return v.width > 64 }
 type machine struct {
 	batch   *hostread.Batch
 	turn    int // counts batches, so that a column is read once for each
-	ones    []uint64
+	all     []bool
 	records []hostread.Record
 	listed  int // the turn that records are of
 	err     *Error
 	errRow  int
 }
 
-// run evaluates v for a batch.
-func (m *machine) run(v *value, batch *hostread.Batch) (vector, error) {
-	m.batch, m.err = batch, nil
+// start moves on to a batch, and returns its records as all live.
+func (m *machine) start(batch *hostread.Batch) []bool {
+	m.batch, m.err, m.all = batch, nil, filled(m.all, batch.Len(), true)
 	m.turn++
-	for len(m.ones) < batch.Len() {
-		m.ones = append(m.ones, 1)
+	return m.all[:batch.Len()]
+}
+
+// failure returns the error of the batch's first record that has one.
+func (m *machine) failure() error {
+	if m.err == nil {
+		return nil
 	}
-	result := v.eval(m.ones[:batch.Len()])
-	if m.err != nil {
-		r := m.list()[m.errRow]
-		m.err.Message += ", in the record of " + r.Thread().String() + " from " + r.Site().String()
-		return vector{}, m.err
-	}
-	return result, nil
+	r := m.list()[m.errRow]
+	m.err.Message += ", in the record of " + r.Thread().String() + " from " + r.Site().String()
+	return m.err
 }
 
 func (m *machine) list() []hostread.Record {
@@ -70,16 +73,16 @@ func (m *machine) list() []hostread.Record {
 }
 
 // fail notes that a record has no value at some place. The earliest record is reported.
-func (m *machine) fail(live []uint64, row int, at place, format string, args ...any) {
-	if live[row] != 0 && (m.err == nil || row < m.errRow) {
+func (m *machine) fail(live []bool, row int, at place, format string, args ...any) {
+	if live[row] && (m.err == nil || row < m.errRow) {
 		m.err, m.errRow = at.errorf(format, args...), row
 	}
 }
 
 // compute makes a value from a function that fills its vector.
-func compute(kind record.Kind, width int, fill func(live []uint64, out vector)) *value {
+func compute(kind record.Kind, width int, fill func(live []bool, out vector)) *value {
 	var out vector
-	return &value{kind: kind, width: width, eval: func(live []uint64) vector {
+	return &value{kind: kind, width: width, eval: func(live []bool) vector {
 		if out.low = resize(out.low, len(live)); width > 64 {
 			out.high = resize(out.high, len(live))
 		}
@@ -88,20 +91,30 @@ func compute(kind record.Kind, width int, fill func(live []uint64, out vector)) 
 	}}
 }
 
-func computeBool(fill func(live, out []uint64)) *value {
-	return compute(record.KindBool, 2, func(live []uint64, out vector) { fill(live, out.low) })
+func computeBool(fill func(live, out []bool)) *value {
+	var out []bool
+	test := func(live []bool) []bool {
+		out = filled(out, len(live), false)
+		fill(live, out[:len(live)])
+		return out[:len(live)]
+	}
+	v := compute(record.KindBool, 2, func(live []bool, out vector) {
+		for i, holds := range test(live) {
+			out.low[i] = bit(holds)
+		}
+	})
+	v.test = test
+	return v
 }
 
-func computeFloat(kind record.Kind, fill func(live []uint64, out []float64)) *value {
-	return compute(kind, 0, func(live []uint64, out vector) { fill(live, as[float64](out.low)) })
+func computeFloat(kind record.Kind, fill func(live []bool, out []float64)) *value {
+	return compute(kind, 0, func(live []bool, out vector) { fill(live, as[float64](out.low)) })
 }
 
 func constant(kind record.Kind, width int, n integer) *value {
 	all := vector{[]uint64{n.low}, []uint64{n.high}}
-	return &value{kind: kind, width: width, fixed: &all, eval: func(live []uint64) vector {
-		for len(all.low) < len(live) {
-			all.low, all.high = append(all.low, n.low), append(all.high, n.high)
-		}
+	return &value{kind: kind, width: width, fixed: &all, eval: func(live []bool) vector {
+		all = vector{filled(all.low, len(live), n.low), filled(all.high, len(live), n.high)}
 		return vector{all.low[:len(live)], all.high[:len(live)]}
 	}}
 }
@@ -115,6 +128,21 @@ func constantFloat(kind record.Kind, f float64) *value {
 func constantInteger(kind record.Kind, n integer) *value { return constant(kind, n.width(), n) }
 
 func resize(s []uint64, n int) []uint64 { return slices.Grow(s[:0], n)[:n] }
+
+// filled lengthens s with copies of value to at least n entries, and the rest of their eight.
+func filled[T any](s []T, n int, value T) []T {
+	if more := (n+7)&^7 - len(s); more > 0 {
+		return append(s, slices.Repeat([]T{value}, more)...)
+	}
+	return s
+}
+
+// eights gives bools, which must come from filled, eight to a word.
+func eights(s []bool) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(s))), (len(s)+7)/8)
+}
+
+const eightTrue = 0x0101010101010101
 
 // as gives the bits of a vector their type.
 func as[T int64 | float64](s []uint64) []T {

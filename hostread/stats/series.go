@@ -76,17 +76,18 @@ func (s *series) add(values []uint64, b *bins) (nan, infinity int) {
 
 // scan is the inner loop for integers of up to 32 bits.
 func scan(values []uint64, least, most int64) (_, _, sum int64) {
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d := int64(values[0]), int64(values[1]), int64(values[2]), int64(values[3])
-		sum += a + b + c + d
+	for len(values) > 0 {
 		// New extremes soon become rare, so looking for one is cheaper than tracking them.
-		if span := uint64(most - least); most < least || uint64(a-least) > span || uint64(b-least) > span || uint64(c-least) > span || uint64(d-least) > span {
-			least, most = min(least, a, b, c, d), max(most, a, b, c, d)
+		from, span := uint64(least), uint64(most-least)
+		for ; len(values) > 4 && least <= most; values = values[4:] {
+			a, b, c, d := values[0], values[1], values[2], values[3]
+			if a-from > span || b-from > span || c-from > span || d-from > span {
+				break
+			}
+			sum += int64(a + b + c + d)
 		}
-	}
-	for _, bits := range values {
-		n := int64(bits)
-		least, most, sum = min(least, n), max(most, n), sum+n
+		n := int64(values[0])
+		least, most, sum, values = min(least, n), max(most, n), sum+n, values[1:]
 	}
 	return least, most, sum
 }

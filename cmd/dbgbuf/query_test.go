@@ -1,0 +1,60 @@
+package main
+
+import (
+	"math"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+func TestQueryFlags(t *testing.T) {
+	program := testkit.Program(t, "cmd/dbgbuf")
+	var b capturetest.Builder
+	const types = "uint32 key;uint32 key;float32"
+	cell := b.Record("hit", "x,y,t", types, 10)
+	for launch := range 2 {
+		b.Rows(cell, uint32(launch), 500, func(i int) []uint32 {
+			if i == 333 {
+				return capturetest.Encode(types, i%100, i/100, math.NaN())
+			}
+			return capturetest.Encode(types, i%100, i/100, float64(1000*launch+i)/10)
+		})
+	}
+	path := b.Save(t)
+	const csv = "export|--format=csv|--columns=t|"
+	for _, test := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{csv + "--where|t == 0.1f", 0, "t\n0.1\n"},
+		{csv + "--record|Hit|--pixel|(7, 2)|--sort|-t", 0, "t\n120.7\n20.7\n"},
+		{csv + "--launch|1|--block|1|--thread|2-4,*|--where|x != 59|--where|y == 2", 0, "t\n125.8\n126\n"},
+		{"show|--where|isnan(t)", 0, "2 of 1000 records"},
+		{"show|--where|t < 0", 0, "no record matches"},
+		{"info|--json|--where|blockIdx.x == 1", 0, `"records": 488`},
+		{"stats|--launch|1", 0, "first NaN in t: launch 1 block (1,0,0) thread (77,0,0) seq 0, at test.cu:10"},
+		{"stats", 0, "launches 0-1 block 1 threads 244-255"},
+		{"stats|--json|--pixel|99,4", 0, `"max": 149.9`},
+		{"show|--last", 0, "launch 1 on device 0\n  500 threads at test.cu:10 in kernel:\n"},
+		{"show|--last|--launch|0|--block|1", 0, "launch 0 on device 0\n  244 threads at test.cu:10 in kernel: block 1 threads 0-243\n  12 threads with no record"},
+		{"show|--last|--where|t < 0", 0, "no record matches"},
+
+		{"show|--where|x > 1 && tt", 1, "--where: no column tt; did you mean t? (at character 10)\n  x > 1 && tt\n           ^^\n"},
+		{"stats|--where|x / y", 1, "division by zero"},
+		{"show|--last|--where|x / y", 1, "  x / y\n  ^^^^^\n"},
+		{"show|--sort|t sideways", 1, "--sort: expected asc, desc"},
+		{"show|--thread|5-2", 1, "--thread: the range"},
+		{"show|--pixel|1,2,3", 1, "--pixel: "},
+	} {
+		command := exec.Command(program, append(strings.Split(test.args, "|"), path)...)
+		out, _ := command.CombinedOutput()
+		got := strings.ReplaceAll(string(out), "\r\n", "\n")
+		if command.ProcessState.ExitCode() != test.status || !strings.Contains(got, test.want) || strings.HasPrefix(test.args, csv) && got != test.want {
+			t.Errorf("%s: status %d and\n%s\nwant %d and %q", test.args, command.ProcessState.ExitCode(), got, test.status, test.want)
+		}
+	}
+}
