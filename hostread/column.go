@@ -277,13 +277,7 @@ func (s span) threads(axis int, global bool, out []uint64) {
 		return
 	}
 	for left, i := s.mask>>first, 0; left != 0; left >>= 1 {
-		value := x
-		if axis == 1 {
-			value = y
-		} else if axis == 2 {
-			value = z
-		}
-		out[i] = base + uint64(value)
+		out[i] = base + uint64([...]uint32{x, y, z}[axis])
 		i += int(left & 1)
 		if x++; x == l.Shape[0] {
 			if x, y = 0, y+1; y == l.Shape[1] {

@@ -32,7 +32,7 @@ func TestQueryFlags(t *testing.T) {
 	}{
 		{csv + "--where|t == 0.1f", 0, "t\n0.1\n"},
 		{csv + "--record|Hit|--pixel|(7, 2)|--sort|-t", 0, "t\n120.7\n20.7\n"},
-		{csv + "--launch|1|--block|1|--thread|2-4,*|--where|x != 59|--where|y == 2", 0, "t\n125.8\n126\n"},
+		{csv + "--launch|1|--block|1|--thread|2-4,*|--where|x != 59|--where|y == 2", 0, "t\n125.8\n126.0\n"},
 		{"show|--where|isnan(t)", 0, "2 of 1000 records"},
 		{"show|--where|t < 0", 0, "no record matches"},
 		{"info|--json|--where|blockIdx.x == 1", 0, `"records": 488`},
@@ -56,5 +56,8 @@ func TestQueryFlags(t *testing.T) {
 		if command.ProcessState.ExitCode() != test.status || !strings.Contains(got, test.want) || strings.HasPrefix(test.args, csv) && got != test.want {
 			t.Errorf("%s: status %d and\n%s\nwant %d and %q", test.args, command.ProcessState.ExitCode(), got, test.status, test.want)
 		}
+	}
+	if out, err := exec.Command(program, "show", "absent.dbg", "--where", strings.Repeat("x", 5000)).CombinedOutput(); err == nil || !strings.Contains(string(out), "the limit is 4096") {
+		t.Errorf("a long expression was not refused before the file was opened: %s", out)
 	}
 }

@@ -92,6 +92,12 @@ func (r *reading) places(view hostread.View) (hostread.View, error) {
 // capture is said afterwards, where it cannot scroll away. A corrupted capture still
 // gives its sound records, and then fails.
 func (r *reading) read(cmd *cobra.Command, path string, use func(hostread.View) error) error {
+	// An empty capture shows mistakes of syntax, without the wait for a large file.
+	trial := *r
+	trial.record = ""
+	if _, err := trial.view(new(hostread.Capture)); err != nil {
+		return err
+	}
 	capture, incomplete := hostread.Open(path)
 	if capture == nil {
 		return incomplete

@@ -60,14 +60,6 @@ func Where(v hostread.View, expression string) (hostread.View, error) {
 	}), nil
 }
 
-// Check finds the mistakes in an expression that need no capture to be seen.
-func Check(expression string) error {
-	if _, err := parse(expression); err != nil {
-		return err
-	}
-	return nil
-}
-
 // parse returns nil for a blank expression.
 func parse(expression string) (*syntax, *Error) {
 	tokens, err := lex(expression)

@@ -121,7 +121,7 @@ func describe(noun string, boxes []Box, most int) string {
 		}
 	}
 	if len(boxes) > most {
-		texts = append(texts, fmt.Sprintf("and %d more ranges", len(boxes)-most))
+		texts = append(texts, "...")
 	}
 	if len(boxes) > 1 || boxes[0].size() > 1 {
 		noun += "s"
@@ -131,7 +131,7 @@ func describe(noun string, boxes []Box, most int) string {
 
 // Lines describes the first few parts of s, one to a line, and counts the other threads.
 func (s *Set) Lines(withLaunch, withDevice bool) []string {
-	const mostParts, mostBoxes = 6, 12
+	const mostParts, mostBoxes = 6, 8
 	var lines []string
 	left := s.Count
 	for _, p := range s.Parts[:min(len(s.Parts), mostParts)] {

@@ -48,7 +48,7 @@ func TestLines(t *testing.T) {
 		"block 0 thread (1,2)":                  set(1, [3]uint32{1, 1, 1}, square, func(t hostread.Thread) bool { return t.Index == [3]uint32{1, 2} }),
 		"threads (2-9,1-4)":                     set(1, [3]uint32{10, 5, 1}, [3]uint32{}, func(t hostread.Thread) bool { return t.Index[0] > 1 && t.Index[1] > 0 }),
 		"launches 0-99 block 1 threads 250-255": set(100, [3]uint32{2, 1, 1}, line, func(t hostread.Thread) bool { return t.Block[0] == 1 && t.Index[0] >= 250 }),
-		"20, 22, and 116 more ranges":           set(1, [3]uint32{2, 1, 1}, line, func(t hostread.Thread) bool { return t.Index[0]%2 == 0 }),
+		"0, 2, 4, 6, 8, 10, 12, 14, ...":        set(1, [3]uint32{2, 1, 1}, line, func(t hostread.Thread) bool { return t.Index[0]%2 == 0 }),
 		"thread 8|thread 10|and 49994 more":     set(1, [3]uint32{100000, 1, 1}, [3]uint32{}, func(t hostread.Thread) bool { return t.Index[0]%2 == 0 }),
 	} {
 		if got := strings.Join(s.Lines(true, false), "|"); !strings.HasSuffix(strings.ReplaceAll(got, "launch 0 ", ""), want) || len(s.Parts) > 2048 {
