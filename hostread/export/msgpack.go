@@ -1,12 +1,14 @@
 package export
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -148,18 +150,33 @@ func (p *packer) scalar(c *hostread.Column) scalarFunc {
 		}
 	case kind.Signed():
 		number = func(dst []byte, bits uint64) []byte {
+			if int64(bits) >= 0 {
+				return packUint(dst, bits)
+			}
 			p.data = dst
 			_ = p.encoder.EncodeInt(int64(bits))
 			return p.data
 		}
 	default:
-		number = func(dst []byte, bits uint64) []byte {
-			p.data = dst
-			_ = p.encoder.EncodeUint(bits)
-			return p.data
-		}
+		number = packUint
 	}
 	return named(&c.Type, func(dst []byte, name string) []byte { return p.text(dst, portable.Text(name)) }, number)
+}
+
+// packUint is the encoder's EncodeUint without its three calls. Most of a row is such
+// numbers, and the calls would take half of the time.
+func packUint(dst []byte, n uint64) []byte {
+	switch {
+	case n <= math.MaxInt8:
+		return append(dst, byte(n))
+	case n <= math.MaxUint8:
+		return append(dst, msgpcode.Uint8, byte(n))
+	case n <= math.MaxUint16:
+		return binary.BigEndian.AppendUint16(append(dst, msgpcode.Uint16), uint16(n))
+	case n <= math.MaxUint32:
+		return binary.BigEndian.AppendUint32(append(dst, msgpcode.Uint32), uint32(n))
+	}
+	return binary.BigEndian.AppendUint64(append(dst, msgpcode.Uint64), n)
 }
 
 func (p *packer) value(c *hostread.Column) valueFunc {

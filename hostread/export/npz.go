@@ -14,7 +14,8 @@ import (
 	"github.com/dbgbuf/dbgbuf/hostread/export/internal/portable"
 )
 
-// listedRows is the most records that NPZ remembers, so as not to filter once a column.
+// listedRows is the most records that NPZ remembers, so as not to filter once a column. A
+// list is slower to read, so that pays only where few of a table's records are chosen.
 const listedRows = 256 << 10
 
 // NPZ writes the records of one type for numpy.load; see [OneSheet]. Each column is an
@@ -32,7 +33,7 @@ func NPZ(w io.Writer, view hostread.View, o Options) error {
 	z := npz{Sheet: sheet, out: newOutput(w, []Sheet{sheet}, o), names: portable.Names{Fold: true}}
 	z.zip, z.out.total = zip.NewWriter(z.out), sheet.Count*len(sheet.Columns)
 	defer z.cuts.Report(o.Notice)
-	if sheet.Count <= listedRows {
+	if sheet.Count <= min(listedRows, sheet.Table.Records/16) {
 		var list []hostread.Record
 		z.each(func(r hostread.Record) { list = append(list, r) })
 		z.View = view.Capture().List(list)

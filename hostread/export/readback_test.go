@@ -96,6 +96,12 @@ func TestParquetOfSeveralRowGroups(t *testing.T) {
 	same(t, duckDB(t, "SELECT num_row_groups > 1 FROM parquet_file_metadata('%s')", file), "true")
 }
 
+func TestNPZOfAFewChosenRecords(t *testing.T) {
+	file := saved(t, "npz", read(t, capturetest.Frame(100, 3)).All().Where(below(2)))
+	script := "import sys, numpy; z = numpy.load(sys.argv[1]); print(z['x'], z['y'], z['global_x'])"
+	same(t, testkit.Run(t, testkit.Python(t, "numpy"), "-c", script, file), "[0 1 0 1 0 1] [0 0 1 1 2 2] [  0   1 100 101 200 201]\n")
+}
+
 func TestReadersGetEmptyExports(t *testing.T) {
 	none := read(t, awkward()).List(nil)
 	same(t, duckDB(t, "SELECT count(*), count(m) FROM '%s'", saved(t, "parquet", none)), "0|0")

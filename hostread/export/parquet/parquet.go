@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -24,11 +23,12 @@ const (
 	slabRows    = 16 << 10
 	slabScalars = 512 << 10
 	groupRows   = 1 << 20
-	groupBytes  = 12 << 20
+	groupBytes  = 8 << 20
 	pageBytes   = 64 << 10
 )
 
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
+// pageBuffers grow in small steps, since a wide record has thousands of them.
+var pageBuffers = pq.NewChunkBufferPool(8 << 10)
 
 // Write writes the records of one type as a Parquet file; see [export.OneSheet]. Arrays
 // are nested lists, enums are strings, and floats narrower than 32 bits are widened. The
@@ -58,7 +58,9 @@ func write(w io.Writer, sheet *export.Sheet, constants []constant, reserved []st
 		lost = loss.Records
 	}
 	options := []pq.WriterOption{
-		pq.Compression(codec), pq.PageBufferSize(pageBytes), pq.DataPageVersion(1),
+		// zstd would keep megabytes for each core, and gains little on packed integers.
+		pq.Compression(&pq.Snappy), pq.PageBufferSize(min(pageBytes, groupBytes/2/(len(names)+1))),
+		pq.ColumnPageBuffers(pageBuffers), pq.DataPageVersion(1),
 		pq.KeyValueMetadata("dbgbuf", string(metadata)), pq.KeyValueMetadata("dbgbuf.lost", strconv.Itoa(lost)),
 	}
 	var cuts portable.Cuts
