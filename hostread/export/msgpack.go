@@ -91,12 +91,7 @@ func newPacker(cuts *portable.Cuts) *packer {
 }
 
 func (p *packer) Write(b []byte) (int, error) {
-	// The encoder has just stored these few bytes one by one, and a wider load would stall.
-	data := p.data
-	for _, c := range b {
-		data = append(data, c)
-	}
-	p.data = data
+	p.data = append(p.data, b...)
 	return len(b), nil
 }
 

@@ -71,8 +71,9 @@ func write(w io.Writer, sheet *export.Sheet, constants []constant, reserved []st
 	for i := range sheet.Columns {
 		c := &sheet.Columns[i]
 		node, path := nodeOf(c)
-		if c.Type.Kind.Scalar().Float() {
-			// Bounds leave NaNs out, and readers would then skip them for t > 1 or t != 0.
+		// Bounds leave NaNs out, and readers would then skip them for t > 1 or t != 0. Those
+		// of names and idle columns take time and would let a reader skip nothing.
+		if c.Type.Kind.Scalar().Float() || len(c.Type.Enum) > 0 || c.Idle() {
 			options = append(options, pq.SkipPageBounds(append([]string{names[i]}, path...)...))
 		}
 		schema.add(names[i], node)
@@ -83,7 +84,7 @@ func write(w io.Writer, sheet *export.Sheet, constants []constant, reserved []st
 		schema.add(c.name, pq.Encoded(pq.String(), &pq.RLEDictionary))
 		encoders = append(encoders, constantEncoder(c.value))
 	}
-	f := file{writer: pq.NewWriter(w, append(options, pq.NewSchema("record", &schema))...), encoders: encoders}
+	f := file{writer: pq.NewGenericWriter[any](w, append(options, pq.NewSchema("record", &schema))...), encoders: encoders}
 	return f.write(sheet, max(min(slabRows, slabScalars/scalars), 1), o.Progress)
 }
 
@@ -127,7 +128,7 @@ func (g *ordered) add(name string, node pq.Node) {
 }
 
 type file struct {
-	writer   *pq.Writer
+	writer   *pq.GenericWriter[any]
 	encoders []encoder
 	slab     hostread.Batch
 	// The row group so far.
