@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
@@ -62,8 +63,17 @@ func (r Record) Value(field int) Value {
 
 // Load is Value into the memory of v.
 func (r Record) Load(field int, v *Value) {
+	words, layout := r.row()
+	words.load(layout, field, v)
+}
+
+func (r Record) row() (row, *record.Layout) {
 	p := r.entry()
 	c := r.launch.capture
+	layout := c.sites[p.site].layout
+	if len(layout.Fields) == 0 {
+		return row{}, layout
+	}
 	rank := bits.OnesCount32(p.mask & (1<<r.lane - 1))
-	row{c.packetWords(p)[wire.HeaderWords:], bits.OnesCount32(p.mask)}.from(rank).load(c.sites[p.site].layout, field, v)
+	return row{c.packetWords(p)[wire.HeaderWords:], bits.OnesCount32(p.mask)}.from(rank), layout
 }

@@ -1,6 +1,7 @@
 package hostread
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
@@ -120,9 +121,11 @@ func (r row) load(layout *record.Layout, field int, v *Value) {
 		count := r.counted(f)
 		v.Cut, v.Null = count&wire.CountCut != 0, count&wire.CountNull != 0
 		if kind == record.KindString {
-			for i := range int(count & countBits) {
-				v.Text = append(v.Text, byte(r.word((offset+i)/4)>>(i%4*8)))
+			text := v.Text
+			for i := range r.tailWords(f) {
+				text = binary.LittleEndian.AppendUint32(text, r.word(offset/4+i))
 			}
+			v.Text = text[:count&countBits]
 			return
 		}
 		for i := range f.Type.Dims {

@@ -154,9 +154,8 @@ DBGBUF_FN void log_printed(Places<i...>, const A&... arguments) {
 // Constructing this logs a DBG_PRINTF. As in C, arrays decay.
 template <class Source, class... A>
 struct LogPrintf {
-  static_assert(sizeof...(A) <= kMostArguments, "dbgbuf: DBG_PRINTF takes at most 32 arguments");
-
-  DBGBUF_FN LogPrintf(Source, A... arguments) {
+  DBGBUF_FN LogPrintf(Source, [[maybe_unused]] A... arguments) {
+    static_assert(sizeof...(A) <= kMostArguments, "dbgbuf: DBG_PRINTF takes at most 32 arguments");
     if constexpr (sizeof...(A) <= kMostArguments) {
       log_printed<Source>(places<sizeof...(A)>(), arguments...);
     }

@@ -13,6 +13,31 @@
 #include "../dbgbuf.cuh"
 #include "call.cuh"
 
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(DBGBUF_DISABLE)
+
+namespace dbgbuf {
+inline namespace v1 {
+namespace detail {
+
+// Only as the program ends is it certain that it will not make a buffer of its own.
+struct DBGBUF_LOCAL PrintfNotice {
+  ~PrintfNotice() {
+    if (ever_bound() || __atomic_test_and_set(&registry().told_of_printf, __ATOMIC_RELAXED)) return;
+    std::fputs(
+        "dbgbuf: what this program's kernels print was discarded, because it was built with "
+        "dbgbuf/printf.cuh and had no buffer. To see it: dbgbuf run -- PROGRAM\n",
+        stderr);
+  }
+};
+
+DBGBUF_LOCAL inline PrintfNotice printf_notice;
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace dbgbuf
+
+#endif
+
 #if defined(__CUDA_ARCH__) && !defined(DBGBUF_DISABLE)
 
 // Like device printf, it returns the number of arguments, or -1 for a null format.

@@ -47,6 +47,7 @@ struct Slot {
 struct Registry {
   bool locked;
   bool ever_bound;
+  bool told_of_printf;          // that its output was discarded
   bool greeted, gpus_attached;  // by `dbgbuf run`
   bool watch_host;              // the next host call without a buffer must be noticed
   bool host_call_missed;

@@ -116,8 +116,8 @@ struct BuiltIn<T, enable_if<is_integer<T>>> {
 
 template <class T>
 struct BuiltIn<T, enable_if<__is_enum(T)>> : BuiltIn<__underlying_type(T)> {
-  using Integer = __underlying_type(T);
-  static DBGBUF_FN u64 bits(T v) { return BuiltIn<Integer>::bits(Integer(v)); }
+  // Not by way of the underlying type: nvcc leaves that cast out of the host's code.
+  static DBGBUF_FN u64 bits(T v) { return u64(v) & (~u64(0) >> (64 - 8 * sizeof(T))); }
 };
 
 template <class T>

@@ -35,6 +35,8 @@ type conversion struct {
 	before string
 	source string
 	style
+	// bare says that it is a %d, %i or %u and no more.
+	bare bool
 	// size is the bytes of integer that its length modifier asks for.
 	size int
 	// These are places among the arguments.
@@ -65,6 +67,7 @@ func parse(text string) *format {
 			return f
 		}
 		c.before, c.source = text[start:percent], text[percent:p.at]
+		c.bare = c.source == "%d" || c.source == "%i" || c.source == "%u"
 		f.conversions = append(f.conversions, c)
 	}
 }

@@ -7,7 +7,9 @@ package printf
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
@@ -43,11 +45,20 @@ type Formatter struct {
 	notices []string
 
 	// The record at hand.
-	record       hostread.Record
-	site         *hostread.Site
-	first, count int // of the fields that are arguments
-	value        hostread.Value
-	digits       []byte
+	record  hostread.Record
+	site    *hostread.Site
+	fields  []record.Field
+	first   int // the first field that is an argument
+	scalars []uint64
+	value   hostread.Value
+	digits  []byte
+}
+
+// argument is one of the fields of the record at hand.
+type argument struct {
+	field int
+	kind  record.Kind // 0 for an array
+	bits  uint64
 }
 
 // Notices returns what was wrong with the records so far: each problem once, in order
@@ -58,18 +69,18 @@ func (f *Formatter) Notices() []string { return slices.Clone(f.notices) }
 // that does not [Prints], it appends nothing.
 func (f *Formatter) Append(dst []byte, r hostread.Record) []byte {
 	f.record, f.site = r, r.Site()
-	f.first, f.count = 0, len(f.site.Table.Fields)
+	f.fields, f.first, f.scalars = f.site.Table.Fields, 0, r.AppendScalars(f.scalars[:0])
 	switch {
 	case f.site.Form == hostread.FormPrintf:
 		if f.last == nil || f.lastText != f.site.Format {
 			f.use(f.site.Format)
 		}
 		return f.appendFormat(dst)
-	case f.site.Form != hostread.FormCall || f.count == 0:
+	case f.site.Form != hostread.FormCall || len(f.fields) == 0:
 		return dst
 	}
 	r.Load(0, &f.value)
-	f.first, f.count = 1, f.count-1
+	f.first = 1
 	if f.value.Null {
 		f.notice("", "the format is a null pointer")
 		return append(dst, "%!(null format)\n"...)
@@ -104,7 +115,15 @@ func (f *Formatter) use(text string) {
 func (f *Formatter) appendFormat(dst []byte) []byte {
 	for i := range f.last.conversions {
 		c := &f.last.conversions[i]
-		dst = f.convert(append(dst, c.before...), c)
+		dst = append(dst, c.before...)
+		// Most conversions are a bare %d or %u, with a value that both print alike.
+		if field := f.first + c.arg; c.bare && field < len(f.fields) && f.scalars[field] <= math.MaxInt32 {
+			if t := &f.fields[field].Type; len(t.Dims) == 0 && (t.Kind == record.KindInt32 || t.Kind == record.KindUint32) {
+				dst = strconv.AppendUint(dst, f.scalars[field], 10)
+				continue
+			}
+		}
+		dst = f.convert(dst, c)
 	}
 	dst = append(dst, f.last.after...)
 	if rest := f.last.rest; rest != "" {
@@ -115,14 +134,17 @@ func (f *Formatter) appendFormat(dst []byte) []byte {
 	return dst
 }
 
-// load reads an argument into f.value, and reports whether the call had it.
-func (f *Formatter) load(c *conversion, arg int) bool {
-	if arg >= f.count {
+// argument returns an argument by its place, and whether the call had it.
+func (f *Formatter) argument(c *conversion, place int) (argument, bool) {
+	field := f.first + place
+	if field >= len(f.fields) {
 		f.notice(c.source, "has no argument")
-		return false
+		return argument{}, false
 	}
-	f.record.Load(f.first+arg, &f.value)
-	return true
+	if t := &f.fields[field].Type; len(t.Dims) == 0 {
+		return argument{field, t.Kind, f.scalars[field]}, true
+	}
+	return argument{field: field}, true
 }
 
 func (f *Formatter) convert(dst []byte, c *conversion) []byte {
@@ -148,27 +170,28 @@ func (f *Formatter) convert(dst []byte, c *conversion) []byte {
 	case s.verb == 'n':
 		f.notice(c.source, "is never carried out")
 		return append(dst, "%!n(ignored)"...)
-	case !f.load(c, c.arg):
-		return append(append(dst, '%', '!', s.verb), "(missing)"...)
 	}
-	return f.appendValue(dst, c, s)
+	if a, ok := f.argument(c, c.arg); ok {
+		return f.appendValue(dst, c, s, a)
+	}
+	return append(append(dst, '%', '!', s.verb), "(missing)"...)
 }
 
 // star returns the argument for a width or precision, and whether it is an integer.
-func (f *Formatter) star(c *conversion, arg int) (int, bool) {
-	if !f.load(c, arg) {
+func (f *Formatter) star(c *conversion, place int) (int, bool) {
+	a, ok := f.argument(c, place)
+	if !ok {
 		return 0, false
 	}
-	kind := f.value.Type.Kind
-	if len(f.value.Dims) > 0 || !whole(kind) || kind == record.KindAddress {
-		f.note(problem{f.site, c.source, "ignores the * for which it got", f.value.Type})
+	if !whole(a.kind) || a.kind == record.KindAddress {
+		f.note(problem{f.site, c.source, "ignores the * for which it got", &f.fields[a.field].Type})
 		return 0, false
 	}
 	const most = 1<<31 - 1
-	if kind.Size() == 8 {
-		return int(max(-most, min(kind.Float64(f.value.Bits[0]), most))), true
+	if a.kind.Size() == 8 {
+		return int(max(-most, min(a.kind.Float64(a.bits), most))), true
 	}
-	return int(int32(f.value.Bits[0])), true
+	return int(int32(a.bits)), true
 }
 
 // problem is a notice before it is put into words.

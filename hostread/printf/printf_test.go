@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/export"
 	"github.com/dbgbuf/dbgbuf/hostread/printf"
 	"github.com/dbgbuf/dbgbuf/internal/capturetest"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
@@ -121,6 +122,26 @@ func TestNoticesAreInOrderAndBounded(t *testing.T) {
 	}
 }
 
+// The lanes of a warp print each piece together, which is what garbles device printf's lines.
+func TestExportJoinsEachThreadsPieces(t *testing.T) {
+	const threads = 100_000
+	var b capturetest.Builder
+	for _, c := range []call{literal("%d:", "int32"), literal(" %x", "int32"), literal("%*c", "int32"), literal("\n", "")} {
+		b.Rows(site(&b, c), 1, threads, func(i int) []uint32 { return capturetest.Encode(c.types, i%7) })
+	}
+	capture, err := hostread.Read(&b)
+	testkit.Check(t, err)
+	var got, want strings.Builder
+	var notices []string
+	testkit.Check(t, export.Text(&got, capture.All(), export.Options{Notice: func(text string) { notices = append(notices, text) }}))
+	for i := range threads {
+		fmt.Fprintf(&want, "%d: %[1]x%%!c(missing)\n", i%7)
+	}
+	if got.String() != want.String() || !slices.Equal(notices, []string{`k.cu:7: "%*c" has no argument`}) {
+		t.Errorf("got %.100q, with notices %q", got.String(), notices)
+	}
+}
+
 func FuzzFormat(f *testing.F) {
 	f.Add("%2$*1$.*1$a %#s %-hhn %", int64(-3))
 	f.Fuzz(func(t *testing.T, format string, bits int64) {
@@ -157,14 +178,7 @@ func BenchmarkText(b *testing.B) {
 			data := builder.Append(nil)
 			capture, err := hostread.Parse(data)
 			testkit.Check(b, err)
-			capturetest.Rate(b, lines, len(data), func() {
-				var f printf.Formatter
-				var text []byte
-				for r := range capture.All().Records() {
-					text = f.Append(text[:0], r)
-				}
-				io.Discard.Write(text)
-			})
+			capturetest.Rate(b, lines, len(data), func() { testkit.Check(b, export.Text(io.Discard, capture.All(), export.Options{})) })
 		})
 	}
 }

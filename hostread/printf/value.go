@@ -11,17 +11,10 @@ import (
 
 func whole(kind record.Kind) bool { return kind.Integer() || kind == record.KindBool }
 
-// appendValue appends f.value as c asks. A value that C would have misread keeps c's
+// appendValue appends an argument as c asks. A value that C would have misread keeps c's
 // style where that can show it truly, and otherwise takes the text it has in a table.
-func (f *Formatter) appendValue(dst []byte, c *conversion, s style) []byte {
-	v, start := &f.value, len(dst)
-	kind := v.Type.Kind
-	var bits uint64
-	if len(v.Dims) > 0 {
-		kind = 0
-	} else if len(v.Bits) > 0 {
-		bits = v.Bits[0]
-	}
+func (f *Formatter) appendValue(dst []byte, c *conversion, s style, a argument) []byte {
+	v, start, kind, bits := &f.value, len(dst), a.kind, a.bits
 	switch s.verb {
 	case 'd', 'i', 'u', 'o', 'x', 'X', 'b', 'B':
 		if !whole(kind) {
@@ -35,7 +28,7 @@ func (f *Formatter) appendValue(dst []byte, c *conversion, s style) []byte {
 			}
 			return s.appendInteger(dst, bits<<shift>>shift, false)
 		}
-		f.mismatch(c)
+		f.mismatch(c, a)
 		if signed || s.verb == 'u' {
 			return s.appendInteger(dst, bits, kind.Signed())
 		}
@@ -57,7 +50,7 @@ func (f *Formatter) appendValue(dst []byte, c *conversion, s style) []byte {
 		}
 		return s.pad(append(dst, byte(bits)), start, none)
 	case 's', 'S':
-		if v.Null || kind == record.KindAddress && bits == 0 {
+		if f.record.Load(a.field, v); v.Null || kind == record.KindAddress && bits == 0 {
 			f.notice(c.source, "got a null pointer")
 			return s.pad(append(dst, "(null)"...), start, none)
 		}
@@ -69,16 +62,17 @@ func (f *Formatter) appendValue(dst []byte, c *conversion, s style) []byte {
 			return f.appendFloat(dst, s, kind, bits)
 		}
 		if kind.Float() || whole(kind) && math.Abs(kind.Float64(bits)) < 1<<53 {
-			f.mismatch(c)
+			f.mismatch(c, a)
 			return f.appendFloat(dst, s, kind, bits)
 		}
 	}
-	f.mismatch(c)
+	f.mismatch(c, a)
+	f.record.Load(a.field, v)
 	return s.pad(v.Append(dst), start, none)
 }
 
-func (f *Formatter) mismatch(c *conversion) {
-	f.note(problem{f.site, c.source, "does not fit its argument, and shows the true value of that", f.value.Type})
+func (f *Formatter) mismatch(c *conversion, a argument) {
+	f.note(problem{f.site, c.source, "does not fit its argument, and shows the true value of that", &f.fields[a.field].Type})
 }
 
 func (f *Formatter) appendString(dst []byte, c *conversion, precision int) []byte {

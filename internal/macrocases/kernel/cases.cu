@@ -9,8 +9,10 @@
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
 #define FN __host__ __device__
+#define PART __noinline__ FN  // several small functions compile faster than a large one
 #else
 #define FN
+#define PART
 #endif
 
 constexpr int kHostConstant = 7;
@@ -35,7 +37,7 @@ FN int next(int& n) { return n++; }
 #define BOTH v.x, v.y
 #define TWICE(n) ((n) + (n))
 
-FN void scalars(int t, float* __restrict__ p) {
+PART void scalars(int t, float* __restrict__ p) {
   DBG();  // =>
   DBG(t, true, 'a');  // => t int32 TID; true bool true; 'a' int8 97
   DBG(kMinusTwo, Scoped::kLast, u'x');  // => kMinusTwo int16 -2; Scoped::kLast uint8 255; u'x' uint16 120
@@ -55,7 +57,7 @@ FN void scalars(int t, float* __restrict__ p) {
 #endif
 }
 
-FN void lists(int t) {
+PART void lists(int t) {
   const short m[2][3] = {{1, 2, 3}, {4, 5, short(t)}};
   const Vec3 v{1, 2, 3}, vs[2] = {v, v};
   const char c = 1;
@@ -74,7 +76,7 @@ FN void pack(A... rest) {
   DBG(0, rest...);  // => 0 int32 0 | 0 int32 0; rest...[0] int32 1; rest...[1] float32 2 | 0 int32 0; rest...[0] int32 3; rest...[1] float32 4
 }
 
-FN void checks(int t) {
+PART void checks(int t) {
   int evaluated = 0;
   DBG_CHECK(t >= 0, ++evaluated);
   DBG_CHECK(t < 0);  // => (t < 0)
@@ -87,7 +89,7 @@ struct Rows {
   FN const int* operator[](int row) const { return data + 4 * row; }
 };
 
-FN void arrays(int t) {
+PART void arrays(int t) {
   const int padded[2][4] = {{1, 2, 3, -1}, {4, 5, t, -1}};
   const int *flat = padded[0], (*rows)[4] = padded;
   const Vec3 vs[2] = {{1, 2, 3}, {4, 5, 6}};
@@ -114,7 +116,7 @@ FN void arrays(int t) {
   DBG_ARRAY([](int i) { return short(i); }, t + 1);  // => ...TID]
 }
 
-FN void texts(int t) {
+PART void texts(int t) {
   char open[3] = {'a', 'b', 'c'}, lengthy[300] = {};
   for (int i = 0; i < 299; i++) lengthy[i] = i == 43 + 255 ? 'z' : 'y';
   char* wild = at<char>(0x10000);

@@ -1,0 +1,198 @@
+package cudaheaders_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dbgbuf/dbgbuf/internal/macrocases"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
+)
+
+const macrosKernel = "testdata/macros/kernel.cu"
+
+func TestMacrosCompileCleanly(t *testing.T) {
+	t.Parallel()
+	cases := typedRead(t, macrocases.Source(t, "cases.cu"))
+	forEachTypedCompiler(t, func(t *testing.T, compile typedCompiler) {
+		for _, flags := range [][]string{{"-std=c++17"}, {"-std=c++20", "-DDBGBUF_DISABLE"}} {
+			if log, ok := compile(t, cases, append(flags, macrosToolkitInclude(t))...); !ok || log != "" {
+				t.Errorf("%s:\n%s", flags, log)
+			}
+		}
+	})
+}
+
+// macrosToolkitInclude gives NVRTC the headers of the small floats, which it has no path to.
+func macrosToolkitInclude(t *testing.T) string {
+	if strings.HasSuffix(t.Name(), "/nvrtc") {
+		for _, k := range testkit.Toolkits(t) {
+			if strings.Contains(t.Name(), "/"+k.Name()+"/") {
+				return k.Include()
+			}
+		}
+	}
+	return "-I."
+}
+
+func TestMacrosRefuse(t *testing.T) {
+	t.Parallel()
+	calls := []struct{ bad, good, message string }{
+		{"DBG(1, s)", "DBG(1, s.a)", "specialise dbgbuf::LogAs"},
+		{"DBG_CHECK(s.a, two)", "DBG_CHECK(s.a, two[0].b)", "specialise dbgbuf::LogAs"},
+		{`DBG_PRINTF("%d", s)`, `DBG_PRINTF("%d", &s)`, "specialise dbgbuf::LogAs"},
+		{"DBG(big, 1)", "DBG(big)", "use DBG_ARRAY"},
+		{"DBG_ARRAY(two, 2)", "DBG_ARRAY([&](int i) { return two[i].a; }, 2)", "with elements that DBG takes"},
+		{"DBG_ARRAY(static_cast<void*>(big), 2)", "DBG_ARRAY(+big, 2)", "takes a pointer"},
+		{"DBG_ARRAY(big)", "DBG_ARRAY(big, 1, 1, 1, 1, 1, 1, 1, 1)", "1 to 8 extents"},
+		{`DBG_PRINTF(""` + strings.Repeat(", 1", 33) + ")", `DBG_PRINTF(""` + strings.Repeat(", 1", 32) + ")", "at most 32"},
+	}
+	const prelude = "#include \"dbgbuf.cuh\"\nstruct S { int a; float b; };\n#ifdef __CUDACC__\n__global__\n#endif\n" +
+		"void f(S s, S (&two)[2], int (&big)[4095]) {\n"
+	bad, good := prelude, prelude
+	for _, call := range calls {
+		bad, good = bad+call.bad+";\n", good+call.good+";\n"
+	}
+	forEachTypedCompiler(t, func(t *testing.T, compile typedCompiler) {
+		if log, ok := compile(t, good+"}"); !ok {
+			t.Error(log)
+		}
+		// Disabled calls are still checked.
+		log, _ := compile(t, bad+"}", "-DDBGBUF_DISABLE")
+		errors := typedError.FindAllString(log, -1)
+		for _, call := range calls {
+			i := 0
+			for i < len(errors) && !strings.Contains(errors[i], call.message) {
+				i++
+			}
+			if i == len(errors) {
+				t.Fatalf("no error for %s:\n%s", call.bad, log)
+			}
+			errors = append(errors[:i], errors[i+1:]...)
+		}
+		if len(errors) > 0 {
+			t.Errorf("more than one error for a call:\n%s", log)
+		}
+	})
+}
+
+// macrosBuild returns a kernel's PTX, ptxas's report, and its instructions.
+func macrosBuild(t *testing.T, k testkit.Toolkit, path, arch string, flags ...string) (ptx, report, sass string) {
+	t.Helper()
+	typedRead(t, path)
+	out := filepath.Join(t.TempDir(), "kernel")
+	testkit.Run(t, k.NVCC(t, append(flags, "-ptx", "-arch=compute_"+arch, "-o", out+".ptx", path)...)...)
+	report = testkit.Run(t, k.Tool("ptxas"), "-v", "-arch=sm_"+arch, "-o", out+".cubin", out+".ptx")
+	listing := testkit.Run(t, k.Tool("nvdisasm"), "--print-code", out+".cubin")
+	return typedRead(t, out+".ptx"), report, strings.Join(typedInstruction.FindAllString(listing, -1), "\n")
+}
+
+func forEachToolkit(t *testing.T, test func(t *testing.T, k testkit.Toolkit)) {
+	t.Parallel()
+	for _, k := range testkit.Toolkits(t) {
+		t.Run(k.Name(), func(t *testing.T) {
+			t.Parallel()
+			test(t, k)
+		})
+	}
+}
+
+var callOrStack = regexp.MustCompile(`\bcall(\.uni)?\s|\.local\b`)
+
+func TestMacrosMachineCode(t *testing.T) {
+	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
+		ptx, report, _ := macrosBuild(t, k, macrosKernel, "90")
+		if !strings.Contains(ptx, "activemask") || callOrStack.MatchString(ptx) || !strings.Contains(report, " 0 bytes stack frame") {
+			t.Errorf("the kernel must log, with no call and no stack:\n%s", report)
+		}
+		_, _, disabled := macrosBuild(t, k, macrosKernel, "90", "-DDBGBUF_DISABLE")
+		if _, _, without := macrosBuild(t, k, macrosKernel, "90", "-DWITHOUT_CALLS"); disabled != without || without == "" {
+			t.Errorf("disabled:\n%s\nwithout the calls:\n%s", disabled, without)
+		}
+	})
+}
+
+func TestMacrosLeaveWgmmaAsynchronous(t *testing.T) {
+	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
+		for flag, serialised := range map[string]bool{"-DLOGGED": false, "-DREAL_PRINTF": true} {
+			_, report, sass := macrosBuild(t, k, macrocases.Source(t, "wgmma.cu"), "90a", flag)
+			if strings.Contains(report, "C7510") != serialised || !strings.Contains(sass, "HGMMA") {
+				t.Errorf("%s:\n%s", flag, report)
+			}
+		}
+	})
+}
+
+func TestRedirectTakesEveryDeviceCall(t *testing.T) {
+	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
+		const source = "#include \"dbgbuf/printf.cuh\"\n__global__ void k(const char* f) { printf(f, 1, f); }"
+		rtc, log := k.NVRTC(t, source, "-std=c++17", "-arch=compute_80")
+		ptx, _, _ := macrosBuild(t, k, "testdata/macros/program.cu", "80", "-include", "dbgbuf/printf.cuh", "-DNO_LIBRARIES")
+		for _, ptx := range []string{rtc, ptx} {
+			if !strings.Contains(ptx, "activemask") || callOrStack.MatchString(ptx) || log != "" {
+				t.Errorf("the kernel must log, with no call and no stack:\n%s", log)
+			}
+		}
+	})
+}
+
+func TestRedirectLeavesTheHostAlone(t *testing.T) {
+	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
+		const path = "testdata/macros/program.cu"
+		typedRead(t, path)
+		program := filepath.Join(t.TempDir(), "program")
+		other := testkit.WriteFile(t, "other.cu", "__global__ void other() { printf(\"other\"); }")
+		testkit.Run(t, k.NVCC(t, "-include", "dbgbuf/printf.cuh", "-arch=sm_80", "-o", program, path, other)...)
+		stdout, stderr := macrosRun(t, program)
+		if want := "both 1\nstd 2\n1.5 wide\npointer\nmember\n"; stdout != want {
+			t.Errorf("it prints %q, want %q", stdout, want)
+		}
+		if strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, "dbgbuf run") {
+			t.Errorf("want one line on where the output went, got %q", stderr)
+		}
+	})
+}
+
+func macrosRun(t *testing.T, program string) (stdout, stderr string) {
+	var errors strings.Builder
+	command := exec.Command(program)
+	command.Stderr = &errors
+	out, err := command.Output()
+	testkit.Check(t, err)
+	return string(out), errors.String()
+}
+
+// BenchmarkCompileTime compares nvcc's best CPU time for a small kernel that logs with that for the
+// same kernel without dbgbuf.
+func BenchmarkCompileTime(b *testing.B) {
+	for _, k := range testkit.Toolkits(b) {
+		b.Run(k.Name(), func(b *testing.B) {
+			const header = "#include \"dbgbuf.cuh\"\n"
+			variants := []struct{ name, head, call string }{
+				{"plain", "", ""}, {"header", header, ""}, {"DBG", header, "DBG(i, a[i]);"},
+				{"DBG_PRINTF", header, `DBG_PRINTF("%d %f\n", i, a[i]);`},
+				{"redirect", "#include \"dbgbuf/printf.cuh\"\n", `printf("%d %f\n", i, a[i]);`},
+			}
+			best := map[string]time.Duration{}
+			for b.Loop() {
+				for _, v := range variants {
+					path := testkit.WriteFile(b, "k.cu", v.head+"__global__ void k(float* a) { int i = threadIdx.x; a[i] *= 2; "+v.call+" }")
+					line := k.NVCC(b, "-arch=sm_90", "-c", "-o", os.DevNull, path)
+					command := exec.Command(line[0], line[1:]...)
+					testkit.Check(b, command.Run())
+					if took := command.ProcessState.UserTime() + command.ProcessState.SystemTime(); best[v.name] == 0 || took < best[v.name] {
+						best[v.name] = took
+					}
+				}
+			}
+			b.ReportMetric(best["plain"].Seconds(), "s-plain")
+			for _, v := range variants[1:] {
+				b.ReportMetric(best[v.name].Seconds()/best["plain"].Seconds(), "x-"+v.name)
+			}
+		})
+	}
+}
