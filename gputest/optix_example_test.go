@@ -48,12 +48,12 @@ func TestOptiXUnderRun(t *testing.T) {
 		want        []rayRow
 	}{
 		{[]string{"--placement", "device"}, nil, 0, sound},
-		{[]string{"--pixel", "6,4"}, nil, 0, slices.DeleteFunc(slices.Clone(sound), func(r rayRow) bool { return r.index != [3]uint32{6, 4} })},
-		{nil, []string{"fault"}, 3, slices.Concat(sound, wantRays(2, [3]uint32{1, 1, 1}, 1))},
+		{[]string{"--timeout", "1m", "--pixel", "6,4"}, nil, 0, slices.DeleteFunc(slices.Clone(sound), func(r rayRow) bool { return r.index != [3]uint32{6, 4} })},
+		{[]string{"--timeout", "1m"}, []string{"fault"}, 3, slices.Concat(sound, wantRays(2, [3]uint32{1, 1, 1}, 1))},
 	} {
 		out := filepath.Join(t.TempDir(), "run.dbg")
 		command := exec.Command(testkit.Program(t, "cmd/dbgbuf"),
-			slices.Concat([]string{"run", "-o", out, "--size", "4MiB", "--timeout", "1m"}, test.flags, []string{"--"}, program, test.args)...)
+			slices.Concat([]string{"run", "-o", out, "--size", "4MiB"}, test.flags, []string{"--"}, program, test.args)...)
 		if log, err := command.CombinedOutput(); command.ProcessState.ExitCode() != test.status {
 			t.Fatalf("%v: %v\n%s", command, err, log)
 		}

@@ -102,11 +102,14 @@ DBGBUF_FN To bit_cast(const From& from) {
 // Hides where a value comes from. The compiler then cannot work on it ahead of a rare path, and
 // hold the result in registers that every call would pay for.
 DBGBUF_FN u32 opaque(u32 value) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
   // Not an empty asm with one operand for both: in OptiX-IR its result is undefined.
-  asm volatile("mov.b32 %0, %1;" : "=r"(value) : "r"(value));
-#endif
+  u32 hidden;
+  asm volatile("mov.b32 %0, %1;" : "=r"(hidden) : "r"(value));
+  return hidden;
+#else
   return value;
+#endif
 }
 
 // One instruction. The compiler makes two of the same product when a factor was part of 64 bits.

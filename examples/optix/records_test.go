@@ -1,0 +1,14 @@
+package optix_test
+
+import (
+	"testing"
+
+	"github.com/dbgbuf/dbgbuf/internal/optixtest"
+)
+
+// The capture was made on a GPU, by gputest's TestOptiXExample.
+func TestRecordedRaysAgreeWithGo(t *testing.T) {
+	if hits := optixtest.Check(t, "testdata/optix.dbg", 16, 9, 0, 16*9); hits == 0 || hits == 16*9 {
+		t.Errorf("%d rays hit, want both hits and misses", hits)
+	}
+}
