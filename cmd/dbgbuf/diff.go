@@ -125,7 +125,7 @@ func (f *diffFlags) options() (diff.Options, error) {
 		{"--atol", "a number", f.atol, func(t *diff.Tolerance, s string) (err error) { t.Abs, err = strconv.ParseFloat(s, 64); return }},
 		{"--rtol", "a number", f.rtol, func(t *diff.Tolerance, s string) (err error) { t.Rel, err = strconv.ParseFloat(s, 64); return }},
 	} {
-		for _, value := range splitNames(flag.values) {
+		for _, value := range flag.values {
 			// A field is an expression, which may have an = of its own.
 			at := strings.LastIndexByte(value, '=')
 			field := strings.TrimSpace(value[:max(at, 0)])

@@ -1,11 +1,16 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 )
+
+// ownExit is the ending of a program that chose to fail, as one does that checks its result.
+// It has logged all that it meant to.
+var ownExit = regexp.MustCompile(`^the \w+ exited with status \d+$`)
 
 // findGaps notes where records may be missing for a reason other than the program's own
 // control flow. Any such reason also rules out the verdict Same.
@@ -27,7 +32,7 @@ func (c *comparison) findGaps() {
 		}
 		if ending := capture.Origin().Ending; ending != "" {
 			c.doubt("%s may have stopped early: %s", name, ending)
-			c.cutShort[side] = true
+			c.cutShort[side] = !ownExit.MatchString(ending)
 		}
 		for _, notice := range capture.Notices() {
 			if strings.HasPrefix(notice, "only selected calls") {

@@ -108,6 +108,14 @@ func TestCrashAfterADifference(t *testing.T) {
 	expect(t, crashed, whole, exact, diff.Different, diff.Counts{Paired: 2, OnlyB: 1, Unsure: 2})
 }
 
+func TestProgramsThatFailTheirOwnCheck(t *testing.T) {
+	failed := func(n, bad int) *run {
+		return items(true, n, bad).note(wire.NoteEnding, "the program exited with status 1")
+	}
+	expect(t, failed(4, 2), failed(5, -1), exact, diff.Different, diff.Counts{Paired: 4, Differing: 1, OnlyB: 1})
+	expect(t, failed(5, -1), failed(5, -1), exact, diff.CannotTell, diff.Counts{Paired: 5})
+}
+
 func TestLikeSelections(t *testing.T) {
 	every, quota := dbgbuf.Selection{Every: 2}, dbgbuf.Selection{Quota: 5}
 	report := expect(t, selecting(items(true, 5, -1), every), selecting(items(true, 5, -1), every), exact, diff.Same, diff.Counts{Paired: 5})
