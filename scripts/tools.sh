@@ -19,3 +19,4 @@ install_tools other golangci-lint clang-format=22 cmake python=3.12 msgpack-pyth
 export DBGBUF_TOOLKITS=$tools/cuda12:$tools/cuda13
 export DBGBUF_OPENCL=$tools/other/lib/libOpenCL.so.1
 export PATH=$tools/other/bin:$PATH
+command -v gdb >/dev/null || { install_tools gdb gdb && PATH=$PATH:$tools/gdb/bin; }

@@ -13,13 +13,13 @@ func (c *comparison) pairByThread() error {
 		return nil
 	}
 	whole, parts := !c.hasGaps(), [2][]hostread.View{c.views[:1], c.views[1:]}
-	if whole && c.sameShapes {
+	if whole && c.inStep {
 		parts[0], parts[1] = c.twins().Remove(c.views[0], c.views[1])
 	}
 	var next [2]func() ([]thread, error, bool)
 	for side := range parts {
 		threads := c.threads(parts[side], (*site).byThread)
-		if !c.sameShapes {
+		if !c.inStep {
 			threads = c.byGlobalIndex(threads)
 		}
 		var stop func()

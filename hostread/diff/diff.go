@@ -70,10 +70,13 @@ type comparison struct {
 	views    [2]hostread.View
 	kinds    []*kind
 	sites    map[*hostread.Site]*site
-	siteList []*site                     // those that are compared, by their index
-	launches map[*hostread.Launch]uint64 // a number that corresponding launches share
-	// sameShapes says that corresponding launches have their threads in one order.
-	sameShapes bool
+	siteList []*site // those that are compared, by their index
+	// launches numbers each capture's launches in order. Corresponding ones share a number in
+	// counterparts, and also in launches if inStep.
+	launches, counterparts map[*hostread.Launch]uint64
+	// sameShapes says that corresponding launches have their threads in one order, and inStep
+	// that the captures have those launches in one order too.
+	sameShapes, inStep bool
 	// cutShort says that a run may have stopped before its threads did.
 	cutShort [2]bool
 	// shifted says that a launch may be missing, so that the others' numbers mean nothing.
@@ -130,26 +133,6 @@ func Compare(a, b hostread.View, options Options) (*Report, error) {
 }
 
 func (c *comparison) capture(side int) *hostread.Capture { return c.views[side].Capture() }
-
-// matchLaunches numbers launches by their device's place among the capture's, since the
-// GPU need not be device 0, and then by their own.
-func (c *comparison) matchLaunches() {
-	c.launches, c.sameShapes = map[*hostread.Launch]uint64{}, true
-	shapes := map[uint64][3]uint32{}
-	for side := range c.views {
-		var devices uint64
-		for _, launch := range c.capture(side).Launches() {
-			if launch.Index == 0 {
-				devices++
-			}
-			number := devices<<32 | uint64(launch.Index)
-			if shape, ok := shapes[number]; ok && shape != launch.Shape {
-				c.sameShapes = false
-			}
-			c.launches[launch], shapes[number] = number, launch.Shape
-		}
-	}
-}
 
 // alone takes a record that has no partner.
 func (c *comparison) alone(side int, e entry, near hostread.Record, offset int8) {

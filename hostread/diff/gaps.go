@@ -12,6 +12,9 @@ import (
 // It has logged all that it meant to.
 var ownExit = regexp.MustCompile(`^the \w+ exited with status \d+$`)
 
+// harmless matches the notices that say what the user chose to capture, or how it is shown.
+var harmless = regexp.MustCompile(`^(only selected calls|only GPU \d+ of|calls in host code are shown)`)
+
 // findGaps notes where records may be missing for a reason other than the program's own
 // control flow. Any such reason also rules out the verdict Same.
 func (c *comparison) findGaps() {
@@ -35,7 +38,7 @@ func (c *comparison) findGaps() {
 			c.cutShort[side] = !ownExit.MatchString(ending)
 		}
 		for _, notice := range capture.Notices() {
-			if strings.HasPrefix(notice, "only selected calls") {
+			if harmless.MatchString(notice) {
 				c.report.Notes = append(c.report.Notes, name+": "+notice)
 			} else {
 				// Any other notice is about something that the capture could not record.

@@ -11,6 +11,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/hostread/query"
 	"github.com/dbgbuf/dbgbuf/internal/capturetest"
 	"github.com/dbgbuf/dbgbuf/internal/testkit"
+	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 var (
@@ -90,6 +91,28 @@ func TestWholeWarps(t *testing.T) {
 			rt.Fatalf("got\n%v\nwant\n%v", quick, slow)
 		}
 	})
+}
+
+// joined is a capture of several segments.
+type joined []*run
+
+func (j joined) Snapshot(data []byte) ([]byte, error) {
+	for _, r := range j {
+		data = r.Append(data)
+	}
+	return data, nil
+}
+
+func TestMainLogsToo(t *testing.T) {
+	program := func(hostDevice uint32, v int) joined {
+		main, kernel := &run{shape: 1}, gpu()
+		main.Segment.Device, kernel.launch = hostDevice, 1
+		main.note(wire.NoteNotice, "calls in host code are shown as device 1")
+		return joined{main.log(dbgX, 0, 5), kernel.log(dbgY, 0, 0).log(dbgY, 1, v)}
+	}
+	expect(t, program(1, 0), program(0, 0), exact, diff.Same, diff.Counts{Paired: 3})
+	expect(t, program(1, 1), program(0, 0), exact, diff.Different, diff.Counts{Paired: 3, Differing: 1})
+	expectFirst(t, program(1, 1), program(0, 0), dbgY.line, "global_x=1")
 }
 
 func TestBuiltInKey(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
 // Verdict is the result of a comparison.
@@ -111,7 +112,7 @@ func (c *comparison) conclude() {
 			addresses = addresses || rule.Type.Kind == record.KindAddress && !rule.ignored
 		}
 		if s.Cut > 0 {
-			c.doubt("%s has strings or arrays too long to be kept whole, in %s", s.Record, plural(s.Cut, "pair"))
+			c.doubt("%s has strings or arrays too long to be kept whole, in %s", s.Record, plural.Of(s.Cut, "pair"))
 		}
 		r.Records = append(r.Records, s)
 		r.Counts = Counts{r.Paired + s.Paired, r.Differing + s.Differing, r.Cut + s.Cut, r.OnlyA + s.OnlyA, r.OnlyB + s.OnlyB, r.Unsure + s.Unsure}
@@ -120,7 +121,7 @@ func (c *comparison) conclude() {
 		r.Notes = append(r.Notes, "addresses were compared only as null or not null")
 	}
 	if r.Unsure > 0 {
-		c.doubt("%s could not be paired for certain, since others may be missing", plural(r.Unsure, "record"))
+		c.doubt("%s could not be paired for certain, since others may be missing", plural.Of(r.Unsure, "record"))
 	} else if r.Paired == 0 {
 		c.doubt("there is nothing to pair: %s", c.inventory())
 	}
@@ -139,10 +140,3 @@ func (c *comparison) conclude() {
 }
 
 func notNil[T any](list []T) []T { return slices.Grow(list, 1) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

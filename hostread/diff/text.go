@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 	"github.com/dbgbuf/dbgbuf/internal/safetext"
 )
 
@@ -102,7 +103,7 @@ func (p page) fields(records []Summary) {
 }
 
 func (c Counts) text() string {
-	text := plural(c.Paired, "pair")
+	text := plural.Of(c.Paired, "pair")
 	for _, part := range []struct {
 		count int
 		what  string

@@ -35,7 +35,7 @@ func (t threadID) compare(other threadID) int {
 // globalOf returns an id that does not depend on the shape of r's block.
 func (c *comparison) globalOf(r hostread.Record) threadID {
 	global := r.Global()
-	return threadID{c.launches[r.Launch()], global[2], global[1], global[0]}
+	return threadID{c.counterparts[r.Launch()], global[2], global[1], global[0]}
 }
 
 // thread is the records of one thread.
