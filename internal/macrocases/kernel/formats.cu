@@ -37,7 +37,10 @@ template <class T, int n, int m>
 DEVICE void table(const char* const (&formats)[n], const T (&values)[m]) {
   for (const char* format : formats) {
     printf("%s", format);
-    for (T value : values) printf(format, value);
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int i = 0; i < m; i++) printf(format, values[i]);
     printf("\n");
   }
 }
