@@ -80,9 +80,11 @@ func (j *keyJoin) countKeys() error {
 }
 
 func (j *keyJoin) join(b *keyedBatch) {
-	j.fetchSlots(b.hashes)
-	j.fetchRows(b.hashes)
 	for i := range b.records {
+		if i+2*ahead < len(b.hashes) {
+			j.fetchSlot(b.hashes[i+2*ahead])
+			j.fetchRow(b.hashes[i+ahead], len(b.keyAndWords(i+ahead)))
+		}
 		e, key := &b.records[i], b.key(i)
 		at := j.find(b.hashes[i], key)
 		if j.counts != nil && !e.site.kind.trusts(j.counts[at]) {

@@ -6,9 +6,11 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/prefetch"
 )
 
 // keyedBatch is some consecutive records that have keys.
@@ -168,11 +170,8 @@ func (c *comparison) indexLead() (*keyIndex, error) {
 	})
 	width := bits.Len(uint(len(x.records) * 3 / 2))
 	x.slots, x.shift = make([]uint64, 1<<width), 64-width
-	const ahead = 1024
 	for i, place := range slices.Backward(x.places) {
-		if i%ahead == ahead-1 {
-			x.fetchSlots(x.places[i+1-ahead : i+1])
-		}
+		x.fetchSlot(x.places[max(i-2*ahead, 0)])
 		row := x.row(place)
 		slot := &x.slots[x.find(place, c.keyOf(row))]
 		if *slot != 0 {
@@ -190,41 +189,36 @@ func (c *comparison) keyOf(row []uint32) []uint32 {
 // home returns the first slot to try for a hash or a place.
 func (x *keyIndex) home(hash uint64) int { return int(hash &^ offsetMask >> x.shift) }
 
+// probe returns the first slot, from at on, that is empty or has the top of a hash.
+func (x *keyIndex) probe(at int, hash uint64) int {
+	for at &= len(x.slots) - 1; x.slots[at] != 0 && (x.slots[at]^hash)&^offsetMask != 0; {
+		at = (at + 1) & (len(x.slots) - 1)
+	}
+	return at
+}
+
 // find returns the index of a key's slot, or of the empty one where it would go.
 func (x *keyIndex) find(hash uint64, key []uint32) int {
-	for at := x.home(hash); ; at = (at + 1) & (len(x.slots) - 1) {
-		slot := x.slots[at]
-		if slot == 0 {
+	for at := x.probe(x.home(hash), hash); ; at = x.probe(at+1, hash) {
+		if x.slots[at] == 0 {
 			return at
 		}
-		if (slot^hash)&^offsetMask != 0 {
-			continue
-		}
-		if theirs := x.row(slot)[rowKey:]; theirs[0] == key[0] && slices.Equal(theirs[:len(key)], key) {
+		if theirs := x.row(x.slots[at])[rowKey:]; theirs[0] == key[0] && slices.Equal(theirs[:len(key)], key) {
 			return at
 		}
 	}
 }
 
-// fetchSlots and fetchRows read what find soon will. No read waits for another here, so
-// their cache misses overlap. The results only keep the compiler from dropping them.
-//
-//go:noinline
-func (x *keyIndex) fetchSlots(hashes []uint64) (sum uint64) {
-	for _, hash := range hashes {
-		sum += x.slots[x.home(hash)]
-	}
-	return sum
+// ahead is how many records before its use a slot or a row is fetched.
+const ahead = 8
+
+func (x *keyIndex) fetchSlot(hash uint64) {
+	prefetch.Bytes((*uint32)(unsafe.Pointer(&x.slots[x.home(hash)])), 32)
 }
 
-//go:noinline
-func (x *keyIndex) fetchRows(hashes []uint64) (sum uint32) {
-	const cacheLine = 16
-	for _, hash := range hashes {
-		row := x.row(x.slots[x.home(hash)])
-		sum += row[0] + row[min(cacheLine, len(row))-1]
-	}
-	return sum
+// fetchRow fetches the start of the row that find will most likely want.
+func (x *keyIndex) fetchRow(hash uint64, words int) {
+	prefetch.Bytes(&x.row(x.slots[x.probe(x.home(hash), hash)])[0], 4*min(rowKey+words, 64))
 }
 
 // take returns the row of a slot's first record that is not yet taken, or nil.

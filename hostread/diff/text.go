@@ -36,11 +36,11 @@ func (r *Report) String() string {
 		p.fields(r.Records)
 		fmt.Fprint(p, "\nRecords:\n")
 		for _, s := range r.Records {
-			p.row(s.Record, "by "+cmp.Or(strings.Join(s.Key, ", "), "thread and order"), s.Counts.text())
+			p.row(s.Record, "by "+cmp.Or(strings.Join(s.Key, ", "), "thread and order"), s.text())
 		}
 		fmt.Fprintln(p)
 	}
-	fmt.Fprintf(p, "%s: %s.\n", map[Verdict]string{Same: "Same", Different: "Different", CannotTell: "Cannot tell"}[r.Verdict], r.Counts.text())
+	fmt.Fprintf(p, "%s: %s.\n", map[Verdict]string{Same: "Same", Different: "Different", CannotTell: "Cannot tell"}[r.Verdict], r.text())
 	if r.First != nil && len(r.Doubts) > 0 {
 		p.row("An earlier difference may be hidden:")
 	}
