@@ -50,7 +50,7 @@ func BenchmarkCompareWithCPU(b *testing.B) {
 }
 
 // BenchmarkCompare counts a pair as one record. Compare uses one core. By key, B has its
-// pixels column by column, so that no lookup finds the last one's memory in the cache.
+// pixels in A's order or, the worst case for the cache, column by column.
 func BenchmarkCompare(b *testing.B) {
 	const rest = "uint32;uint32;uint32;uint32"
 	for _, c := range []struct {
@@ -59,14 +59,17 @@ func BenchmarkCompare(b *testing.B) {
 		bad    string
 	}{
 		{"thread", 1, "none"}, {"thread", 1, "one"}, {"thread", 1, "all"}, {"thread", 10, "none"},
-		{"key", 1, "none"}, {"key", 1, "one"}, {"key", 10, "none"},
+		{"key", 1, "none"}, {"key", 1, "one"}, {"key", 10, "none"}, {"key-transposed", 1, "none"}, {"key-transposed", 10, "none"},
 	} {
 		b.Run(fmt.Sprintf("by=%s/1080p=%d/differing=%s", c.by, c.frames, c.bad), func(b *testing.B) {
 			height := 1080 * c.frames
 			pixels, inOrder := 1920*height, func(thread int) int { return thread }
 			types, order := "uint32;uint32;"+rest, inOrder
-			if c.by == "key" {
-				types, order = "uint32 key;uint32 key;"+rest, func(thread int) int { return thread%height*1920 + thread/height }
+			if c.by != "thread" {
+				types = "uint32 key;uint32 key;" + rest
+			}
+			if c.by == "key-transposed" {
+				order = func(thread int) int { return thread%height*1920 + thread/height }
 			}
 			x, bytes := frame(b, types, pixels, inOrder, func(int) bool { return false })
 			y, _ := frame(b, types, pixels, order, func(pixel int) bool { return c.bad == "all" || c.bad == "one" && pixel == pixels-1 })

@@ -46,7 +46,9 @@ func (c *comparison) pairByKey() error {
 	if err := c.readKeyed(1-c.lead, j.join); err != nil {
 		return err
 	}
-	j.placeWaiting(neighbour{})
+	if j.placeWaiting(neighbour{}); j.taken == len(j.places) {
+		return nil
+	}
 	for _, place := range j.places {
 		row := j.row(place)
 		if row[rowTaken] != 0 {

@@ -129,6 +129,7 @@ type keyIndex struct {
 	places []uint64
 	// slots is a hash table of keys, each with the place of its first record that is not taken.
 	slots []uint64
+	taken int
 	shift int // turns a hash into a slot's index
 }
 
@@ -227,6 +228,7 @@ func (x *keyIndex) take(at int) []uint32 {
 	if x.slots[at] == 0 || row[rowTaken] != 0 {
 		return nil
 	}
+	x.taken++
 	if row[rowTaken] = 1; row[rowNext] != 0 {
 		x.slots[at] = x.places[row[rowNext]]
 	}
