@@ -140,6 +140,21 @@ func TestRedirectTakesEveryDeviceCall(t *testing.T) {
 	})
 }
 
+func TestRedirectKnowsItsCaller(t *testing.T) {
+	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
+		path := testkit.WriteFile(t, "k.cu", `#include "dbgbuf/printf.cuh"
+			template <class... A> __device__ unsigned line(dbgbuf::detail::Format f, A...) { return f.line; }
+			__global__ void k(unsigned* out, char* format) {
+			#line 77001
+			out[0] = line("literal", 1);
+			out[1] = line(format, 1);
+			}`)
+		if ptx, _, _ := macrosBuild(t, k, path, "80"); !strings.Contains(ptx, "77001") || !strings.Contains(ptx, "77002") {
+			t.Errorf("the calls' lines are not in:\n%s", ptx)
+		}
+	})
+}
+
 func TestRedirectLeavesTheHostAlone(t *testing.T) {
 	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
 		const path = "testdata/macros/program.cu"

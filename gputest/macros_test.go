@@ -93,6 +93,12 @@ func TestMacrosRedirectedProgram(t *testing.T) {
 	if out := testkit.Run(t, dbgbuf, "run", "-o", file, "--", program); !strings.Contains(out, "host\n") || strings.Contains(out, "printf.cuh") {
 		t.Errorf("with a buffer, it prints %q", out)
 	}
+	c, err := hostread.Open(file)
+	testkit.Check(t, err)
+	defer c.Close()
+	if got := fmt.Sprint(c.Sites()); got != "[program.cu:3 program.cu:4 program.cu:5]" {
+		t.Errorf("the sites are %s", got)
+	}
 	var want strings.Builder
 	for i := range 50 * 70 {
 		fmt.Fprintf(&want, "%d.%d:%s\n", i/70, i%70, []string{"", " w", " w word"}[i%70%3])

@@ -14,19 +14,18 @@ namespace dbgbuf {
 inline namespace v1 {
 namespace detail {
 
-// A format converts to this at the call, which is where the defaults are then taken from.
+// A format converts to this at the call, which is where the defaults are then taken from. Were the
+// constructor a template, nvcc could take them from here.
 struct Format {
   const char* text;
   const char* function;
   const char* file;
   u32 line;
 
-  DBGBUF_EITHER_SIDE
-  template <class T, class = decltype(static_cast<const char*>(some<T>()))>
-  DBGBUF_FN Format(T&& text_, const char* function_ = DBGBUF_CALLER(FUNCTION, ""),
+  DBGBUF_FN Format(const char* text_, const char* function_ = DBGBUF_CALLER(FUNCTION, ""),
                    const char* file_ = DBGBUF_CALLER(FILE, "printf"),
                    u32 line_ = DBGBUF_CALLER(LINE, 0))
-      : text(static_cast<const char*>(text_)), function(function_), file(file_), line(line_) {}
+      : text(text_), function(function_), file(file_), line(line_) {}
 };
 
 // A pointer that the format makes a string or an address.

@@ -53,6 +53,14 @@ DBGBUF_FN int dbgbuf_printf(::dbgbuf::detail::Format format, A... arguments) {
   }
 }
 
+// A format that is an object would need two conversions to become a Format.
+DBGBUF_EITHER_SIDE
+template <class T, class... A>
+DBGBUF_FN ::dbgbuf::detail::enable_if<__is_class(::dbgbuf::detail::plain<T>), int> dbgbuf_printf(
+    T&& format, A... arguments) {
+  return printf(format, arguments...);
+}
+
 namespace std {
 using ::dbgbuf_printf;
 }
