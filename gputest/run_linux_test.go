@@ -143,8 +143,9 @@ func TestRunBindsEveryModule(t *testing.T) {
 	t.Parallel()
 	testkit.GPU(t)
 	tool := testkit.Program(t, "cmd/dbgbuf")
-	for _, flags := range []string{"-rdc=false", "-rdc=true", "-rdc=true -cudart=shared"} {
-		t.Run(flags, func(t *testing.T) {
+	// The names become part of paths, which env would take for settings if they had an equals sign.
+	for name, flags := range map[string]string{"whole": "-rdc=false", "rdc": "-rdc=true", "shared runtime": "-rdc=true -cudart=shared"} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			flags := append(strings.Fields(flags), "-Xlinker=-rpath="+filepath.Join(string(testkit.Newest(t)), "targets/x86_64-linux/lib"))
 			program := runBuild(t, append(flags, "kernels/run/main.cu", "kernels/run/second.cu")...)
@@ -157,6 +158,14 @@ func TestRunBindsEveryModule(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRunSaysWhenRelocatableCodeCannotBeBound(t *testing.T) {
+	t.Parallel()
+	testkit.GPU(t)
+	last := testkit.WriteFile(t, "last.cu", "__global__ void without_dbgbuf() {}\n")
+	program := runBuild(t, "-rdc=true", "kernels/run/main.cu", "kernels/run/second.cu", last)
+	runtest.Run(t, "", nil, testkit.Program(t, "cmd/dbgbuf"), "run", program, "clean").Expect(t, 0, "with -rdc, the last .cu file")
 }
 
 func TestRunExamples(t *testing.T) {
