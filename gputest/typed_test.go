@@ -4,7 +4,6 @@ package gputest
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,9 +26,8 @@ func TestTypedEveryFieldType(t *testing.T) {
 			if compiler == "nvcc" {
 				module = testkit.BuildGPU(t, device, dir+"/everytype.cu")
 			} else {
-				source, err := os.ReadFile(dir + "/everytype.cu")
-				testkit.Check(t, err)
-				ptx, log := testkit.Newest(t).NVRTC(t, string(source), "-I"+dir, "-std=c++17", "-arch=compute_75")
+				ptx, log := testkit.Newest(t).NVRTC(t, `#include "`+dir+`/everytype.cu"`, "-std=c++17", "-arch=compute_75")
+				var err error
 				if module, err = device.Load([]byte(ptx)); err != nil {
 					t.Fatal(err, log)
 				}

@@ -20,6 +20,15 @@ var keys = func() (keys [MaxRecordWords + 1]uint32) {
 	return keys
 }()
 
+// rankSums are the sums that a full warp's lanes start from: in each eight, the even lanes
+// and then the odd ones.
+var rankSums = func() (sums [32]uint64) {
+	for rank := range sums {
+		sums[rank&^7+rank%2*4+rank%8/2] = uint64(rank+1) * KeyStep
+	}
+	return sums
+}()
+
 func fold(x uint32) uint32 {
 	product := uint64(x) * FoldFactor
 	return uint32(product) ^ uint32(product>>32)
@@ -29,8 +38,8 @@ func scramble(sum uint64) uint32 { return fold(fold(uint32(sum)) ^ uint32(sum>>3
 
 // PayloadSum sums the records of a packet. A lane's first word is its rank plus one.
 func PayloadSum(payload []uint32, lanes int) uint32 {
-	if lanes == 32 {
-		return warpSum(payload)
+	if lanes == 32 && len(payload) > 0 && hasWarpSum {
+		return warpSum(payload, keys[1:][:len(payload)/32], &rankSums)
 	}
 	var total uint32
 	for rank := range lanes {
@@ -39,25 +48,6 @@ func PayloadSum(payload []uint32, lanes int) uint32 {
 			sum += uint64(payload[i]) * uint64(keys[w])
 		}
 		total += scramble(sum)
-	}
-	return total
-}
-
-// warpSum is PayloadSum for 32 lanes, four at a time so that their sums stay in registers.
-func warpSum(payload []uint32) uint32 {
-	var total uint32
-	wordKeys := keys[1 : 1+len(payload)/32]
-	for rank := 0; rank < 32; rank += 4 {
-		a := uint64(rank+1) * KeyStep
-		b, c, d := a+KeyStep, a+2*KeyStep, a+3*KeyStep
-		for w, key := range wordKeys {
-			words, k := (*[4]uint32)(payload[w*32+rank:]), uint64(key)
-			a += uint64(words[0]) * k
-			b += uint64(words[1]) * k
-			c += uint64(words[2]) * k
-			d += uint64(words[3]) * k
-		}
-		total += scramble(a) + scramble(b) + scramble(c) + scramble(d)
 	}
 	return total
 }

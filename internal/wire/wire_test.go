@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -87,6 +88,32 @@ func TestSizeForIsEnough(t *testing.T) {
 		}
 		if busiest > 0 && g.Shards < shards && g.ShardBytes < busiest*shards/g.Shards {
 			t.Fatalf("%d bytes give %+v, whose fewer rings cannot hold the load of %d", size, g, shards)
+		}
+	})
+}
+
+// The reference is the checksum as docs/format.md words it, for full warps and others.
+func TestPayloadSum(t *testing.T) {
+	fold := func(x uint32) uint32 {
+		high, low := bits.Mul32(x, wire.FoldFactor)
+		return high ^ low
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		lanes := rapid.SampledFrom([]int{1, 7, 32, 32}).Draw(t, "lanes")
+		n := lanes * rapid.IntRange(0, 9).Draw(t, "words")
+		payload := rapid.SliceOfN(rapid.Uint32(), n, n).Draw(t, "payload")
+		var want uint32
+		for rank := range lanes {
+			key := uint32(wire.KeyStep)
+			sum := uint64(rank+1) * uint64(key)
+			for i := rank; i < n; i += lanes {
+				key *= wire.KeyStep
+				sum += uint64(payload[i]) * uint64(key)
+			}
+			want += fold(fold(uint32(sum)) ^ uint32(sum>>32))
+		}
+		if got := wire.PayloadSum(payload, lanes); got != want {
+			t.Fatalf("got %#x, want %#x", got, want)
 		}
 	})
 }

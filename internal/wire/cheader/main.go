@@ -19,7 +19,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
-var sources = []string{"wire.go", "geometry.go", "control.go", "packet.go", "checksum.go", "site.go", "segment.go"}
+var sources = []string{"wire.go", "geometry.go", "control.go", "packet.go", "checksum.go", "warpsum_other.go", "site.go", "segment.go"}
 
 var structs = []string{"Config", "Cursor", "Selection", "Header", "Cell", "SegmentHeader", "ShardEntry"}
 
