@@ -87,6 +87,11 @@ func (t Twins) Remove(a, b View) (restA, restB []View) {
 	for x.at < a.to && y.at < b.to {
 		placeX, endX := x.group(t)
 		placeY, endY := y.group(t)
+		if p, q := a.capture.launches[x.launches-1], b.capture.launches[y.launches-1]; x.number == y.number && p.kind != q.kind {
+			// Warps against single threads have too few twins to look for.
+			x.at, y.at = p.to, q.to
+			continue
+		}
 		order := slices.Compare(placeX[:], placeY[:])
 		if order == 0 && t.match(&a, &b, a.capture.packets[x.at:endX], b.capture.packets[y.at:endY]) {
 			x.leaveOut(endX)
