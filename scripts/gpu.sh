@@ -11,6 +11,7 @@ bin=$(mktemp -d)
 trap 'rm -rf "$bin"' EXIT
 
 build() {
+  rm -f .gpu/bin.tar.xz
   # The gorgonia back end needs a toolkit: the last in DBGBUF_TOOLKITS, or that of nvcc.
   local toolkit=${DBGBUF_TOOLKITS:-} with_cuda=()
   toolkit=${toolkit##*:}
