@@ -19,7 +19,7 @@ func TestMacrosCompileCleanly(t *testing.T) {
 	t.Parallel()
 	cases := typedRead(t, macrocases.Source(t, "cases.cu"))
 	forEachTypedCompiler(t, func(t *testing.T, compile typedCompiler) {
-		for _, flags := range [][]string{{"-std=c++17"}, {"-std=c++20", "-DDBGBUF_DISABLE"}} {
+		for _, flags := range [][]string{{"-std=c++20"}, {"-std=c++17", "-DDBGBUF_DISABLE"}} {
 			if log, ok := compile(t, cases, append(flags, macrosToolkitInclude(t))...); !ok || log != "" {
 				t.Errorf("%s:\n%s", flags, log)
 			}

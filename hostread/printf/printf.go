@@ -164,10 +164,10 @@ func (f *Formatter) convert(dst []byte, c *conversion) []byte {
 		f.notice(c.source, tooWide)
 		s.width, s.precision = min(s.width, MaxWidth), min(s.precision, MaxWidth)
 	}
-	switch {
-	case s.verb == '%':
+	switch s.verb {
+	case '%':
 		return append(dst, '%')
-	case s.verb == 'n':
+	case 'n':
 		f.notice(c.source, "is never carried out")
 		return append(dst, "%!n(ignored)"...)
 	}

@@ -84,25 +84,22 @@ func TestFilesWithOneBasenameStayApart(t *testing.T) {
 	expect(t, described(t, c), "a/k.h:1#2 n int32 40", "a/k.h:1 40", "b/k.h:1#2 n int32 40", "b/k.h:1 40")
 }
 
-// Ten thousand take g++ minutes, so that is left to DBGBUF_LONG.
+// Compiling ten thousand macros would take minutes, so all but a hundred of these sites are
+// made at run time.
 func TestManySitesWithLongFunctionNames(t *testing.T) {
 	t.Parallel()
-	sites := 200
-	if os.Getenv("DBGBUF_LONG") != "" {
-		sites = 10_000
-	}
-	var text, calls strings.Builder
-	name := strings.Repeat("long", 1024)
-	for i := range sites / 100 {
-		fmt.Fprintf(&text, "static void %s%d(int n) {%s}", name, i, strings.Repeat("\nDBG(n++);", 100))
-		fmt.Fprintf(&calls, "%s%d(%d);", name, i, 100*i)
-	}
-	records := described(t, run(t, source(t, text.String()+`extern "C" void run() {`+calls.String()+"}"), "-O0"))
+	const sites, compiled = 10_000, 100
+	records := described(t, run(t, source(t, fmt.Sprintf(`#include "dbgbuf/call.cuh"
+		static void %[1]s(unsigned n) {
+			#line 1%[2]s
+			for (; n <= %[3]d; n++) dbgbuf::detail::log_call({"n++ uint32 %%u", __func__, __FILE__, n}, n);
+		}
+		extern "C" void run() { %[1]s(1); }`, strings.Repeat("long", 1024), strings.Repeat("\nDBG(n++);", compiled), sites)), "-O0"))
 	if len(records) != sites {
 		t.Fatalf("%d records, want %d", len(records), sites)
 	}
 	for i, got := range records {
-		if want := fmt.Sprintf("test.cu:%d n++ int32 %d", i+3, i); got != want {
+		if want := fmt.Sprintf("test.cu:%d n++ uint32 %[1]d", i+1); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	}

@@ -70,9 +70,10 @@ func token(text string) string {
 	switch c := text[0]; {
 	case c == '"' || c == '\'':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == c {
+			case c:
 				return text[:i+1]
 			}
 		}
