@@ -21,17 +21,17 @@ DBGBUF_LOCAL __attribute__((cold)) inline u64 answer_first_host_call() {
   return r->host.current().handle;
 }
 
-DBGBUF_LOCAL __attribute__((cold)) inline void add_module(Registry& r, Module& module) {
+DBGBUF_LOCAL __attribute__((cold)) inline void add_module(Registry& r, Module& unit) {
   first_host_call = answer_first_host_call;
-  module.next = r.modules, r.modules = &module;
+  unit.next = r.modules, r.modules = &unit;
   join_run(r);
   if (r.watch_host || r.host.current().handle) r.bind_host();
 }
 
-DBGBUF_LOCAL __attribute__((cold)) inline void remove_module(Registry& r, Module& module) {
+DBGBUF_LOCAL __attribute__((cold)) inline void remove_module(Registry& r, Module& unit) {
   Module** link = &r.modules;
-  while (*link != &module) link = &(*link)->next;
-  *link = module.next;
+  while (*link != &unit) link = &(*link)->next;
+  *link = unit.next;
   if (!r.modules) leave_run(r);
 }
 
@@ -39,11 +39,11 @@ DBGBUF_LOCAL __attribute__((cold)) inline void remove_module(Registry& r, Module
 
 // With -rdc, CUDA knows of no constant until the last file's initialiser has run. So once one
 // module can be bound, those that could not are tried again.
-DBGBUF_LOCAL __attribute__((cold)) inline void bind_new_module(Registry& r, Module& module) {
+DBGBUF_LOCAL __attribute__((cold)) inline void bind_new_module(Registry& r, Module& unit) {
   attach_gpus(r);
   for (int gpu = 0; gpu < kMaxGpus; gpu++) {
     if (!r.gpus[gpu].current().handle) continue;
-    const char* failure = r.bind(module, gpu);
+    const char* failure = r.bind(unit, gpu);
     bool any_unbound = failure;
     for (Module* m = r.modules; m && !failure; m = m->next) {
       if (m->unbound >> gpu & 1) any_unbound |= r.bind(*m, gpu) != nullptr;

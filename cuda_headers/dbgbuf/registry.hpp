@@ -68,10 +68,10 @@ struct Registry {
   }
 
   // Binds one module on one GPU, and returns why that failed.
-  const char* bind(Module& module, int gpu) {
-    if (!module.bind) return nullptr;
-    const char* failure = module.bind(gpu, gpus[gpu].current());
-    module.unbound = (module.unbound & ~(1ull << gpu)) | u64(failure != nullptr) << gpu;
+  const char* bind(Module& unit, int gpu) {
+    if (!unit.bind) return nullptr;
+    const char* failure = unit.bind(gpu, gpus[gpu].current());
+    unit.unbound = (unit.unbound & ~(1ull << gpu)) | u64(failure != nullptr) << gpu;
     return failure;
   }
 
