@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf"
@@ -16,6 +17,7 @@ import (
 )
 
 func residentMiB(t testing.TB) float64 {
+	debug.FreeOSMemory()
 	text, err := os.ReadFile("/proc/self/statm")
 	testkit.Check(t, err)
 	var size, resident int

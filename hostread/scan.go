@@ -96,7 +96,12 @@ func (c *Capture) scanSegment(s *segment, cells map[uint32]*Site) scanned {
 		}
 		start += int(entry.Bytes)
 	}
-	parallel.Each(len(all.shards), s.Bytes >= parallelBytes, func(i int) { all.shards[i].run() })
+	parallel.Each(len(all.shards), s.Bytes >= parallelBytes, func(i int) {
+		// Working on a copy keeps cores from fighting over the cache lines between neighbours.
+		scan := all.shards[i]
+		scan.run()
+		all.shards[i] = scan
+	})
 	for i := range all.shards {
 		all.add(&all.shards[i].totals)
 	}
