@@ -83,7 +83,7 @@ func (v View) tally() (tallies, error) {
 		}
 		return current
 	}
-	if v.filters == nil && v.list == nil {
+	if v.unsieved() {
 		for i := v.from; i < v.to; i++ {
 			if p := v.capture.packets[i]; v.admits(p) && p.mask&^v.skipped != 0 {
 				of(p).add(i, bits.OnesCount32(p.mask&^v.skipped))
@@ -91,6 +91,8 @@ func (v View) tally() (tallies, error) {
 		}
 		return found, nil
 	}
+	// A list has no index, so each of many tables would have to look through all of it.
+	listAll := v.list != nil && len(v.Tables()) > fewTables
 	for batch, err := range v.Batches() {
 		if err != nil {
 			return nil, err
@@ -98,7 +100,7 @@ func (v View) tally() (tallies, error) {
 		for _, s := range batch.spans {
 			t := of(v.capture.packets[s.packet])
 			t.add(int(s.packet), bits.OnesCount32(s.mask))
-			for left := s.mask; left != 0 && t.count <= listedRecords; left &= left - 1 {
+			for left := s.mask; left != 0 && (listAll || t.count <= listedRecords); left &= left - 1 {
 				t.records = append(t.records, s.record(bits.TrailingZeros32(left)))
 			}
 		}

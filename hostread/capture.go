@@ -56,6 +56,7 @@ type Capture struct {
 	loss     Loss
 	scratch  scratch
 	axes     *axes
+	index    *tableIndex
 }
 
 // Read copies the records out of a buffer, once its kernels have finished.

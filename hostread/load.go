@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
@@ -31,7 +32,7 @@ type loader struct {
 
 // load replaces c's contents with those of data, keeping c's memory.
 func (c *Capture) load(data []byte) error {
-	*c = Capture{data: data, words: wire.Slice[uint32](data), packets: c.packets[:0], scratch: c.scratch, axes: new(axes)}
+	*c = Capture{data: data, words: wire.Slice[uint32](data), packets: c.packets[:0], scratch: c.scratch, axes: new(axes), index: new(tableIndex)}
 	if len(data) == 0 {
 		return fmt.Errorf("%w: the file is empty", ErrForeign)
 	}
@@ -49,7 +50,7 @@ func (c *Capture) load(data []byte) error {
 	}
 	c.makeTables()
 	if l.damaged > 0 {
-		damage = errors.Join(fmt.Errorf("%w: %s left out for a bad checksum", ErrCorrupted, plural(l.damaged, "packet")), damage)
+		damage = errors.Join(fmt.Errorf("%w: %s left out for a bad checksum", ErrCorrupted, plural.Of(l.damaged, "packet")), damage)
 	}
 	c.loss.Damage = damage
 	if loss := c.Loss(); loss != nil {

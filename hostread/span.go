@@ -44,8 +44,12 @@ func (v *View) spans(yield func(span) bool) {
 	if v.from == v.to {
 		return
 	}
+	if packets, ok := v.indexed(); ok {
+		v.indexedSpans(packets, yield)
+		return
+	}
 	c := v.capture
-	launch := sort.Search(len(c.launches), func(i int) bool { return c.launches[i].to > v.from })
+	launch := c.launchOf(v.from)
 	for from, to := v.from, 0; from < v.to; from = to {
 		if from == c.launches[launch].to {
 			launch++
@@ -54,6 +58,11 @@ func (v *View) spans(yield func(span) bool) {
 			return
 		}
 	}
+}
+
+// launchOf returns the place in c.launches of the launch that has a packet.
+func (c *Capture) launchOf(packet int) int {
+	return sort.Search(len(c.launches), func(i int) bool { return c.launches[i].to > packet })
 }
 
 // groupSpans puts one group in thread order: each lane in turn, with all its packets.
