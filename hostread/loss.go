@@ -3,6 +3,8 @@ package hostread
 import (
 	"fmt"
 	"strings"
+
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
 // Loss says what is missing from a capture. It is the error of a read that succeeded in part.
@@ -31,9 +33,9 @@ func (l *Loss) Error() string {
 	var parts []string
 	count := func(n int, what string) string {
 		if l.AtLeast {
-			return "at least " + plural(n, "record") + " " + what
+			return "at least " + plural.Of(n, "record") + " " + what
 		}
-		return plural(n, "record") + " " + what
+		return plural.Of(n, "record") + " " + what
 	}
 	advice := fmt.Sprintf("a buffer of %d bytes (%d MiB) would hold them all", l.BytesNeeded, (l.BytesNeeded+1<<20-1)>>20)
 	if l.AtLeast {
@@ -49,7 +51,7 @@ func (l *Loss) Error() string {
 		parts = append(parts, count(l.Unlisted, "lost because the site table was full: raise the buffer's Sites option (--sites)"))
 	}
 	if l.Torn > 0 {
-		parts = append(parts, plural(l.Torn, "torn packet")+" left out")
+		parts = append(parts, plural.Of(l.Torn, "torn packet")+" left out")
 	}
 	if l.Damage != nil {
 		parts = append(parts, l.Damage.Error())
@@ -59,10 +61,3 @@ func (l *Loss) Error() string {
 
 // Unwrap returns Damage.
 func (l *Loss) Unwrap() error { return l.Damage }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

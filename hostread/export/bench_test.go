@@ -1,11 +1,9 @@
 package export_test
 
 import (
+	"fmt"
 	"io"
 	"math"
-	"os"
-	"runtime"
-	"runtime/metrics"
 	"testing"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -38,6 +36,28 @@ func BenchmarkPrintfText(b *testing.B) {
 	capturetest.Rate(b, c.Len(), len(frame.Append(nil)), func() { testkit.Check(b, export.Text(io.Discard, c.All(), export.Options{})) })
 }
 
+// BenchmarkSites writes as many records from 10 sites as from 10,000, each of which every
+// warp reaches.
+func BenchmarkSites(b *testing.B) {
+	const packets = 50_000
+	for _, sites := range []int{10, 10_000} {
+		built := new(capturetest.Builder)
+		for line := range sites {
+			built.Rows(site(built, wire.FormValues, line+1, "i,n", "uint32;uint32", ""), 1, packets/sites*32, func(i int) []uint32 {
+				return []uint32{uint32(i), capturetest.FrameValue(i, 1)}
+			})
+		}
+		c, size := read(b, built), len(built.Append(nil))
+		for _, f := range formats {
+			if f.name == "text" || f.name == "jsonl" || f.name == "msgpack" {
+				b.Run(fmt.Sprint(f.name, "/", sites), func(b *testing.B) {
+					capturetest.Rate(b, c.Len(), size, func() { testkit.Check(b, f.write(io.Discard, c.All(), export.Options{})) })
+				})
+			}
+		}
+	}
+}
+
 // BenchmarkShow draws the first 100 rows of a 1080p frame.
 func BenchmarkShow(b *testing.B) {
 	c := read(b, capturetest.Frame(1920, 1080))
@@ -56,32 +76,15 @@ func BenchmarkHeap(b *testing.B) {
 		b.Run(size.name, func(b *testing.B) {
 			path := capturetest.Frame(1920, size.frames*1080).Save(b)
 			for _, f := range formats {
-				b.Run(f.name, func(b *testing.B) { measureHeap(b, path, f.write) })
+				b.Run(f.name, func(b *testing.B) {
+					capturetest.Heap(b, path, func() {
+						c, err := hostread.Open(path)
+						testkit.Check(b, err)
+						testkit.Check(b, f.write(io.Discard, c.All(), export.Options{Limit: 20_000}))
+						testkit.Check(b, c.Close())
+					})
+				})
 			}
 		})
-	}
-}
-
-func measureHeap(b *testing.B, path string, write export.Func) {
-	file, err := os.Stat(path)
-	testkit.Check(b, err)
-	sample, peak := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}, uint64(0)
-	options := export.Options{Limit: 20_000, Progress: func(int, int) error {
-		metrics.Read(sample)
-		peak = max(peak, sample[0].Value.Uint64())
-		return nil
-	}}
-	for b.Loop() {
-		runtime.GC()
-		runtime.GC() // pools take two
-		c, err := hostread.Open(path)
-		testkit.Check(b, err)
-		testkit.Check(b, write(io.Discard, c.All(), options))
-		testkit.Check(b, c.Close())
-	}
-	bound := 64<<20 + float64(file.Size())/10
-	b.ReportMetric(float64(peak)/(1<<20), "heap-MiB")
-	if b.ReportMetric(float64(peak)/bound, "x-bound"); float64(peak) > bound {
-		b.Errorf("the heap reached %d bytes, and the bound is %.0f", peak, bound)
 	}
 }

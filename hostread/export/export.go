@@ -89,10 +89,3 @@ func (o *output) advance(records int) error {
 	}
 	return o.err
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
 // Sheet is what an export holds of one record type.
@@ -30,7 +31,7 @@ func Sheets(view hostread.View, o Options) ([]Sheet, error) {
 		if len(columns[i]) > 0 {
 			sheets = append(sheets, Sheet{share, columns[i]})
 		} else if share.Count > 0 {
-			o.notice("left out %s of %s, which has none of these columns", plural(share.Count, "record"), share.Table.Name)
+			o.notice("left out %s of %s, which has none of these columns", plural.Of(share.Count, "record"), share.Table.Name)
 		}
 	}
 	return sheets, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/printf"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 	"github.com/dbgbuf/dbgbuf/internal/safetext"
 )
 
@@ -45,7 +46,7 @@ func Table(w io.Writer, view hostread.View, o Options) error {
 			return err
 		}
 		if left := s.Count - o.shown(s.Count); left > 0 {
-			out.printf("%s not shown\n", plural(left, "more row"))
+			out.printf("%s not shown\n", plural.Of(left, "more row"))
 		}
 	}
 	return out.err
@@ -102,7 +103,7 @@ func title(s *Sheet) string {
 	if text += ": "; s.Count != s.Table.Records {
 		text += fmt.Sprintf("%d of ", s.Count)
 	}
-	if text += plural(s.Table.Records, "record"); s.Table.Lost > 0 {
+	if text += plural.Of(s.Table.Records, "record"); s.Table.Lost > 0 {
 		text += fmt.Sprintf(", and %d lost", s.Table.Lost)
 	}
 	return safetext.Line(text)

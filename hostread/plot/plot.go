@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
 // ErrEmpty says that no record has a place in the picture.
@@ -130,7 +131,7 @@ func newPicture(g *grid, title string) *Picture {
 		}
 	}
 	if g.unplaced > 0 {
-		p.note("%s left out: a coordinate is NaN or infinite, or an array is too short", plural(g.unplaced, "record"))
+		p.note("%s left out: a coordinate is NaN or infinite, or an array is too short", plural.Of(g.unplaced, "record"))
 	}
 	return p
 }
@@ -160,7 +161,7 @@ func (p *Picture) noteMerging(reduce Reduce) {
 		p.note("%s of up to %d records per position", reduce, g.most)
 	}
 	if g.covered > 0 {
-		p.note("other records cover a NaN or an infinity at %s", plural(g.covered, "position"))
+		p.note("other records cover a NaN or an infinity at %s", plural.Of(g.covered, "position"))
 	}
 }
 
@@ -212,11 +213,4 @@ func (p *Picture) Filter(cell image.Point) hostread.Filter {
 			return nil
 		}
 	}
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
 // The bounds of [Style.Size].
@@ -81,7 +83,7 @@ func (p *Picture) BareNotes() []string {
 	}
 	for _, s := range p.Legend {
 		if p.Scale != nil && s.Color.A != 0 {
-			notes = append(notes, s.Label+": "+plural(s.Cells, "position"))
+			notes = append(notes, s.Label+": "+plural.Of(s.Cells, "position"))
 		}
 	}
 	return notes
