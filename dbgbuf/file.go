@@ -32,25 +32,37 @@ type File struct {
 	size  int64
 	parts uint32
 	reuse []byte
+	// failed says that the last drain's records did not get here.
+	failed bool
+	// stuck has the buffers whose records are here, but which could not be reset.
+	stuck map[*Buffer]bool
 }
 
-// Create starts a capture file. It replaces an older one only once the first Drain, or
-// Close, has succeeded.
+// Create starts a capture file. It replaces an older one only once a Drain has succeeded,
+// or at Close if none was tried.
 func Create(path string) (*File, error) {
 	file, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	return &File{file: file}, nil
+	return &File{file: file, stuck: map[*Buffer]bool{}}, nil
 }
 
 // Drain appends the buffer's records to f and resets it. If writing fails, the records
 // stay in the buffer and the file stays whole. After a kernel has faulted, it appends
-// what [Buffer.Snapshot] gives and returns the kernel's error.
+// what [Buffer.Snapshot] gives, once, and returns the kernel's error.
 func (f *File) Drain(b *Buffer) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.failed = true
 	return b.locked("draining", func() error {
+		if f.stuck[b] {
+			if err := b.memory.Wait(); err != nil {
+				f.failed = false
+				return err
+			}
+			delete(f.stuck, b)
+		}
 		data, err := b.snapshot(f.reuse, wire.SegmentHeader{Flags: wire.SegmentMore, Part: f.parts})
 		if err != nil {
 			return err
@@ -59,7 +71,11 @@ func (f *File) Drain(b *Buffer) error {
 		if err := f.append(data); err != nil {
 			return err
 		}
-		return b.change(b.reset)
+		f.failed = false
+		if err = b.change(b.reset); err != nil {
+			f.stuck[b] = true
+		}
+		return err
 	})
 }
 
@@ -85,7 +101,13 @@ func (f *File) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	last := wire.Segment{SegmentHeader: wire.SegmentHeader{Part: f.parts}}
-	if f.parts == 0 {
+	switch {
+	case f.failed && f.parts == 0:
+		// A file that got nothing because of a failure must not replace an older one.
+		return f.file.Close()
+	case f.failed:
+		last.Notes = []wire.Note{{Key: wire.NoteNotice, Value: "the last drain into this file failed"}}
+	case f.parts == 0:
 		last.Notes = []wire.Note{{Key: wire.NoteBound, Value: "no buffer was drained into this file"}}
 	}
 	if err := errors.Join(f.append(last.AppendHead(nil)), f.file.Close()); err != nil {

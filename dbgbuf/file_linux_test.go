@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -48,8 +49,13 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	file, err := dbgbuf.Create(path)
 	testkit.Check(t, err)
 	onFullDisk(t, func() error { return file.Drain(buffer) })
+	testkit.Check(t, file.Close())
 	holds(nil, small)
 
+	file, err = dbgbuf.Create(path)
+	testkit.Check(t, err)
+	onFullDisk(t, func() error { return file.Drain(buffer) })
+	holds(nil, small)
 	testkit.Check(t, file.Drain(buffer))
 	module.Launch(t, large)
 	onFullDisk(t, func() error { return file.Drain(buffer) })
@@ -58,6 +64,53 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	holds(nil, small, large, large)
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
 		t.Errorf("left behind: %v", entries)
+	}
+}
+
+// faulty is host memory on which, as on a GPU, every wait fails once a kernel has.
+type faulty struct {
+	host.Device
+	dbgbuf.Memory
+	fault error
+}
+
+func (f *faulty) Wait() error { return f.fault }
+
+func (f *faulty) Alloc(control, data int, p dbgbuf.Placement) (_ dbgbuf.Memory, err error) {
+	f.Memory, err = f.Device.Alloc(control, data, p)
+	return f, err
+}
+
+func TestDrainsAfterAFault(t *testing.T) {
+	module, launch := conformance.LoadHost(t), conformance.Linear(1, 5, conformance.Uniform, 1)
+	for placement, want := range map[dbgbuf.Placement]struct {
+		launches []conformance.Launch
+		notices  []string
+	}{
+		dbgbuf.OnHost:   {launches: []conformance.Launch{launch, launch}},
+		dbgbuf.OnDevice: {[]conformance.Launch{launch}, []string{"the last drain into this file failed"}},
+	} {
+		device, path := new(faulty), filepath.Join(t.TempDir(), "run.dbg")
+		buffer := testkit.Buffer(t, device, module.Handle, 1<<20, placement)
+		file, err := dbgbuf.Create(path)
+		testkit.Check(t, err)
+		for _, fault := range []error{nil, errors.New("bad address")} {
+			module.Launch(t, launch)
+			device.fault = fault
+			for range 3 {
+				if err := file.Drain(buffer); !errors.Is(err, fault) {
+					t.Errorf("draining gave %v, want %v", err, fault)
+				}
+			}
+		}
+		testkit.Check(t, file.Close())
+		c, err := hostread.Open(path)
+		testkit.Check(t, err)
+		conformance.Equal(t, c, conformance.Expect(want.launches...))
+		if !slices.Equal(c.Notices(), want.notices) {
+			t.Errorf("got the notices %q, want %q", c.Notices(), want.notices)
+		}
+		testkit.Check(t, c.Close())
 	}
 }
 

@@ -228,6 +228,7 @@ class BasicBuffer {
   std::string notes_;
   std::vector<std::string> selections_;
   std::vector<u64> control_;
+  u64 stuck_in_ = 0;             // the File that has the records, if the reset after a drain failed
   std::atomic<u64> handles_{0};  // made so far
 };
 
@@ -241,20 +242,24 @@ class File {
   Error error() const { return out_ ? out_->error().during("dbgbuf") : Error(); }
 
   // Appends the buffer's records and resets it. If writing fails, the records stay in the buffer
-  // and the file stays whole. After a kernel has faulted, it appends what save() would write and
-  // returns the kernel's error.
+  // and the file stays whole. After a kernel has faulted, it appends what save() would write, once,
+  // and returns the kernel's error.
   Error drain(BasicBuffer& buffer) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (!out_) return Error("dbgbuf: draining: the file is closed");
-    Error error = buffer.locked("draining", [&] {
+    failed_ = true;
+    return buffer.locked("draining", [&] {
+      if (buffer.stuck_in_ == id_) {
+        if (Error error = buffer.memory_->wait()) return failed_ = false, error;
+      }
       if (Error e = out_->commit_unless(buffer.append_to(*out_, detail::kSegmentMore, parts_))) {
         return e;
       }
-      parts_++;
-      return buffer.change([&] { return buffer.clear(); });
+      parts_++, failed_ = false;
+      Error error = buffer.change([&] { return buffer.clear(); });
+      buffer.stuck_in_ = error ? id_ : 0;
+      return error;
     });
-    failed_ = bool(error);
-    return error;
   }
 
   // Ends the file. One that was never closed still opens, with a notice.
@@ -277,7 +282,8 @@ class File {
   std::mutex mutex_;
   std::unique_ptr<detail::Output> out_;
   detail::u32 parts_ = 0;
-  bool failed_ = false;
+  bool failed_ = false;  // the last drain's records did not get here
+  const detail::u64 id_ = detail::u64(std::random_device()()) + 1;
 };
 
 }  // namespace v1

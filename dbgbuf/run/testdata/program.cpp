@@ -54,7 +54,21 @@ void fill_disk(dbgbuf::Buffer& buffer) {
   limit_files(RLIM_INFINITY), must(file.drain(buffer)), must(file.close());
 }
 
+// As on a GPU, every wait fails once a kernel has.
+struct Faulty : dbgbuf::detail::HostMemory {
+  static inline bool failed = false;
+  dbgbuf::Error wait() override { return failed ? dbgbuf::Error("bad address") : dbgbuf::Error(); }
+};
+
+void drain_after_fault() {
+  dbgbuf::BasicBuffer buffer(std::make_unique<Faulty>(), 1 << 20);
+  dbgbuf::File file("out.dbg");
+  count(1, 3), must(file.drain(buffer)), count(4, 5), Faulty::failed = true;
+  for (int i = 0; i < 3; i++) must_fail(file.drain(buffer));
+}
+
 void own_buffer(const std::string& how) {
+  if (how == "fault") return drain_after_fault();
   const bool ring = how == "ring";
   dbgbuf::Buffer buffer(ring || how == "flood" ? 4096 : 4 << 20,
                         {{}, ring ? dbgbuf::Keep::kLast : dbgbuf::Keep::kFirst});
