@@ -52,11 +52,12 @@ type Capture struct {
 	tables   []*Table
 	notes    []wire.Note
 	count    int
-	needed   int
 	loss     Loss
 	scratch  scratch
 	axes     *axes
-	index    *tableIndex
+
+	needed, neededKeepingFirst int // buffer sizes
+	index                      *tableIndex
 }
 
 // Read copies the records out of a buffer, once its kernels have finished.
@@ -159,7 +160,7 @@ func (c *Capture) Loss() *Loss {
 		return nil
 	}
 	loss := c.loss
-	loss.BytesNeeded = c.needed
+	loss.BytesNeeded, loss.keepingFirst = c.needed, c.neededKeepingFirst
 	return &loss
 }
 

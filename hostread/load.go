@@ -116,7 +116,8 @@ func (l *loader) addSegment(s *segment) {
 	l.loss.Torn += found.torn
 	l.damaged += found.damaged
 	lost := l.countLosses(s, cells, kept, found.wrapped)
-	l.needed = max(l.needed, bytesNeeded(s, &found, cells, lost))
+	needed, keepingFirst := bytesNeeded(s, &found, cells, lost)
+	l.needed, l.neededKeepingFirst = max(l.needed, needed), max(l.neededKeepingFirst, keepingFirst)
 }
 
 func (l *loader) addNotes(s *segment) {
@@ -177,15 +178,16 @@ func (l *loader) countLosses(s *segment, cells map[uint32]*Site, kept map[*Site]
 	return lost + overwritten
 }
 
-// bytesNeeded returns a buffer size for all that a segment's kernels tried to write.
-func bytesNeeded(s *segment, found *scanned, cells map[uint32]*Site, lost int) int {
+// bytesNeeded returns a buffer size for all that a segment's kernels tried to write, and
+// one that would do under keep-first.
+func bytesNeeded(s *segment, found *scanned, cells map[uint32]*Site, lost int) (needed, keepingFirst int) {
 	largest := found.largest
 	for _, site := range cells {
 		if site.Lost > 0 {
 			largest = max(largest, wire.PacketBytes(site.mostWords(), 32))
 		}
 	}
-	total := found.bytes + int(min(s.LostBytes, wire.MaxSize))
+	total := max(found.bytes, int(min(found.asked, wire.MaxSize))) + int(min(s.LostBytes, wire.MaxSize))
 	if s.Flags&wire.SegmentSalvaged != 0 && lost > 0 {
 		// The lost bytes died with the device. Suppose that they were like the kept ones.
 		each := float64(max(found.bytes, wire.HeaderBytes)) / float64(max(found.records, 1))
@@ -200,5 +202,5 @@ func bytesNeeded(s *segment, found *scanned, cells map[uint32]*Site, lost int) i
 		// Lanes may not meet in quite the same packets next time.
 		total, busiest = total+total/16, busiest+busiest/16
 	}
-	return wire.SizeFor(total, busiest, largest, shards)
+	return wire.SizeFor(total, busiest, largest, shards), wire.SizeFor(total, 0, largest, 1)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dbgbuf/dbgbuf/internal/wire"
+
 	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
@@ -19,7 +21,7 @@ type Loss struct {
 	// AtLeast says that exact counts could not be read, so these are lower bounds.
 	AtLeast bool
 	// BytesNeeded is a buffer size that would have been enough. With AtLeast, it is a
-	// guess to try next.
+	// guess to try next. It can be more than a buffer may have.
 	BytesNeeded int
 	// Torn counts packets, of up to 32 records each, that were left out because they
 	// were still being written.
@@ -27,7 +29,33 @@ type Loss struct {
 	// Damage wraps [ErrCorrupted] or [ErrTruncated] if part of the capture is unreadable.
 	// The records in that part are not counted.
 	Damage error
+
+	keepingFirst int // BytesNeeded, had the buffer not been divided into rings
 }
+
+func (l *Loss) advice() string {
+	size, mode := l.BytesNeeded, ""
+	if l.keepingFirst > 0 && size > wire.MaxSize {
+		size, mode = l.keepingFirst, " under keep-first"
+	}
+	switch {
+	case size > wire.MaxSize:
+		return fmt.Sprintf("no buffer would hold them all, since the largest has %d GiB: select fewer calls, or drain it between launches", wire.MaxSize>>30)
+	case l.AtLeast:
+		return fmt.Sprintf("try a buffer of %d bytes or more%s", size, mode) + l.cheaper(size)
+	}
+	return fmt.Sprintf("a buffer of %d bytes (%d MiB) would hold them all%s", size, mebibytes(size), mode) + l.cheaper(size)
+}
+
+// cheaper points to keep-first where a few busy threads make every ring large.
+func (l *Loss) cheaper(size int) string {
+	if l.keepingFirst == 0 || mebibytes(size) < 4*mebibytes(l.keepingFirst) {
+		return ""
+	}
+	return fmt.Sprintf(", or %d MiB under keep-first", mebibytes(l.keepingFirst))
+}
+
+func mebibytes(bytes int) int { return (bytes + 1<<20 - 1) >> 20 }
 
 func (l *Loss) Error() string {
 	var parts []string
@@ -37,10 +65,7 @@ func (l *Loss) Error() string {
 		}
 		return plural.Of(n, "record") + " " + what
 	}
-	advice := fmt.Sprintf("a buffer of %d bytes (%d MiB) would hold them all", l.BytesNeeded, (l.BytesNeeded+1<<20-1)>>20)
-	if l.AtLeast {
-		advice = fmt.Sprintf("try a buffer of %d bytes or more", l.BytesNeeded)
-	}
+	advice := l.advice()
 	if n := l.Records - l.Overwritten - l.Unlisted; n > 0 {
 		parts = append(parts, count(n, "lost because the buffer was full: "+advice))
 	}

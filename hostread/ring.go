@@ -29,7 +29,7 @@ func (s *shardScan) unwind(bad int) (gaps int) {
 	if n := len(s.pieces); n > 0 {
 		head = max(head, s.pieces[n-1].position+uint64(s.pieces[n-1].size))
 	}
-	s.busiest, s.wrapped = head, head > ring
+	s.asked, s.busiest, s.wrapped = min(head, 2*wire.MaxSize), head, head > ring
 	if !s.wrapped {
 		for _, p := range s.pieces {
 			if p.mask != 0 {
@@ -37,6 +37,13 @@ func (s *shardScan) unwind(bad int) (gaps int) {
 			}
 		}
 		return bad
+	}
+
+	// Without the cursor, a bad newest packet lies past the head, where it leaves no gap.
+	if at := head % ring / 4; s.segment.Flags&wire.SegmentSalvaged != 0 && at < uint64(len(s.words)) {
+		if words := s.words[at:]; wire.Claim(words) > 0 && words[wordLap] == uint32(head/ring) {
+			gaps++
+		}
 	}
 
 	type group [len(groupFields)]uint32

@@ -2,11 +2,13 @@ package hostread_test
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/internal/capturetest"
+	"github.com/dbgbuf/dbgbuf/internal/testkit"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
@@ -49,6 +51,7 @@ func TestCrashedRing(t *testing.T) {
 	}{
 		"not yet wrapped, nothing can be spoilt": {crashedRing("aabaa", 2), []uint64{0, 1, 3, 4}, 1, false},
 		"the latest lap":                         {crashedRing("aaaaaaaaaaa"), []uint64{3, 4, 5, 6, 7, 8, 9, 10}, 0, true},
+		"the newest packet is torn":              {crashedRing("aaaaaaaaaaa", 10), []uint64{3, 4, 5, 6, 7, 8, 9}, 1, true},
 		"a gap ends the history of those after it, and no other": {
 			crashedRing("aaaaababa?aa", 9), []uint64{10, 11, 5, 7}, 1, true,
 		},
@@ -64,6 +67,24 @@ func TestCrashedRing(t *testing.T) {
 		}
 		if !slices.Equal(calls, c.calls) {
 			t.Errorf("%s: kept calls %v, want %v", name, calls, c.calls)
+		}
+	}
+}
+
+func TestAdviceNamesABufferThatCanExist(t *testing.T) {
+	for want, bytes := range map[string]struct{ asked, shards int }{
+		`\(1 MiB\) would hold them all;`:                              {96_000, 1},
+		`\(2\d{4} MiB\) would hold them all, or 10\d MiB under keep-`: {96 << 20, 256},
+		`\(102\d MiB\) would hold them all under keep-first;`:         {960 << 20, 256},
+		"no buffer would hold them all":                               {192 << 30, 256},
+	} {
+		data := crashedRing("aaaaaaaaaaa")
+		s, err := wire.ParseSegment(data)
+		testkit.Check(t, err)
+		body := data[s.HeadBytes():]
+		s.Flags, s.ShardCount, s.Shards[0].Cursor = wire.SegmentKeepLast, uint32(bytes.shards), uint64(bytes.asked)
+		if _, err = hostread.Parse(append(s.AppendHead(nil), body...)); !regexp.MustCompile(want).MatchString(err.Error()) {
+			t.Errorf("got %q, want %q", err, want)
 		}
 	}
 }

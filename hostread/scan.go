@@ -57,6 +57,7 @@ type totals struct {
 	bytes, records, largest int
 	torn, damaged           int
 	wrapped                 bool
+	asked                   uint64 // the bytes asked of rings
 	busiest                 uint64 // the most bytes asked of one ring
 	varying                 varying
 }
@@ -111,6 +112,7 @@ func (c *Capture) scanSegment(s *segment, cells map[uint32]*Site) scanned {
 func (t *totals) add(other *totals) {
 	t.bytes += other.bytes
 	t.records += other.records
+	t.asked += other.asked
 	t.torn += other.torn
 	t.damaged += other.damaged
 	t.largest, t.busiest = max(t.largest, other.largest), max(t.busiest, other.busiest)
