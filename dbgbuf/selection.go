@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 	"strings"
 
+	"github.com/dbgbuf/dbgbuf/internal/names"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
@@ -23,8 +23,8 @@ func (r Range) String() string {
 // Selection says which calls log: those that pass all of its fields. The zero value
 // selects every call. Calls left out are not losses.
 type Selection struct {
-	// Sites are up to 16 record names ("hit") or lines ("trace.cu:40"). Of a path, only
-	// the file's own name counts.
+	// Sites are up to 16 record names ("hit" or "Hit") or lines ("trace.cu:40"). Of a path,
+	// only the file's own name counts, and a line stands for all of its tables.
 	Sites []string
 	// Blocks and Threads bound x, then y, then z. An axis left out is not bounded.
 	Blocks, Threads []Range
@@ -74,10 +74,11 @@ func (s Selection) encode() (wire.Selection, error) {
 		return w, fmt.Errorf("one thread in %d, where the most is one in %d", s.Every, wire.MaxEvery)
 	}
 	for i, site := range s.Sites {
-		if site == "" || strings.ContainsAny(site, ".\x00") && !strings.Contains(site, ":") {
+		name, ok := names.Site(site)
+		if !ok {
 			return w, fmt.Errorf("site %q is neither a record's name nor file:line", site)
 		}
-		w.Sites[i] = wire.Hash(path.Base(strings.ReplaceAll(site, `\`, "/")))
+		w.Sites[i] = wire.Hash(name)
 	}
 	if s.Pixel != nil {
 		w.HasPixel, w.Pixel = 1, *s.Pixel

@@ -41,15 +41,26 @@ func runCommand() *cobra.Command {
 			options := columns.options(cmd)
 			options.Limit, o.Notice = int(limit), options.Notice
 			o.Print = func(view hostread.View) error {
-				if o.Follow || onlyText(view.Capture()) {
-					return export.Text(cmd.OutOrStdout(), view, options)
+				write := export.Table
+				if o.Follow || limit == 0 && onlyText(view.Capture()) {
+					write = export.Text
 				}
-				return export.Table(cmd.OutOrStdout(), view, options)
+				err := write(cmd.OutOrStdout(), view, options)
+				if errors.Is(err, export.ErrNoColumn) {
+					// A misspelt name must not cost the run its records.
+					notice(cmd, "printing every column, as there is "+err.Error())
+					options.Columns = nil
+					return write(cmd.OutOrStdout(), view, options)
+				}
+				return err
 			}
 			if err := o.Check(); err != nil {
 				return usageError("%s", strings.TrimPrefix(err.Error(), "dbgbuf: "))
 			}
 			program := exec.Command(args[0], args[1:]...)
+			if errors.Is(program.Err, exec.ErrDot) {
+				program.Err = nil // the user's own PATH says so, and a shell would run it
+			}
 			program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
 			status, err := run.Command(program, o)
 			if status == 0 {
@@ -83,6 +94,7 @@ func runCommand() *cobra.Command {
 		return err
 	})
 	flags.UintVar(&limit, "limit", 0, "print only the first `N` rows of each table")
+	cmd.MarkFlagsMutuallyExclusive("limit", "follow")
 	columns.addFlags(cmd)
 	addSelectionFlags(cmd, &o.Selection)
 	return cmd

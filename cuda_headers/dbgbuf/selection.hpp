@@ -77,6 +77,19 @@ Error encode_ranges(const std::string& what, const std::vector<Range>& ranges, T
   return {};
 }
 
+// Returns the name by which calls are selected, or "" if no call can have one like it.
+inline std::string site_name(std::string text) {
+  constexpr const char* kDigits = "0123456789";
+  const auto ends_in_number_after = [&](char c) {
+    const size_t at = text.find_last_not_of(kDigits);
+    return at != text.npos && at + 1 < text.size() && text[at] == c;
+  };
+  text.erase(0, text.find_last_of("/\\") + 1);
+  if (ends_in_number_after('#')) text.erase(text.rfind('#'));
+  if (ends_in_number_after(':')) return text;
+  return text.find_first_of(".: ABCDEFGHIJKLMNOPQRSTUVWXYZ") == text.npos ? text : "";
+}
+
 inline Error encode(const dbgbuf::Selection& s, Selection& w) {
   if (s.sites.size() > kMaxSelectedSites) {
     return Error(std::to_string(s.sites.size()) + " sites, where at most " +
@@ -85,10 +98,11 @@ inline Error encode(const dbgbuf::Selection& s, Selection& w) {
   if (s.every > kMaxEvery) return Error("one thread in at most 2^31 can be selected");
   w = {};
   for (const std::string& site : s.sites) {
-    if (site.empty() || (site.find('.') != site.npos && site.find(':') == site.npos)) {
-      return Error("site \"" + site + "\" is neither a record's name nor file:line");
+    const std::string name = site_name(site);
+    if (name.empty()) {
+      return Error("site \"" + site + "\" is neither a record's name in snake_case nor file:line");
     }
-    w.sites[w.site_count++] = hash_text(site.c_str() + (site.find_last_of("/\\") + 1));
+    w.sites[w.site_count++] = hash_text(name.c_str());
   }
   w.every = std::max(s.every, 1u), w.every_inverse = ~0ull / w.every, w.quota = s.quota;
   if (s.pixel) w.has_pixel = 1, w.pixel[0] = (*s.pixel)[0], w.pixel[1] = (*s.pixel)[1];

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 	"github.com/dbgbuf/dbgbuf/internal/plural"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
@@ -84,6 +85,12 @@ func (s *session) finish(p *process) {
 	}
 	s.deliver(p, data, capture)
 	s.logged = true
+	for _, site := range capture.Sites() {
+		for _, text := range []string{site.String(), site.Table.Name} {
+			name, _ := names.Site(text)
+			s.seen[name] = true
+		}
+	}
 	if ending := capture.Origin().Ending; ending != "" {
 		s.say(p.prefix() + ending)
 	}

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 const (
@@ -26,6 +28,7 @@ type session struct {
 	attached  bool
 	logged    bool
 	said      map[string]bool
+	seen      map[string]bool // the records and lines that logged
 	errs      []error
 }
 
@@ -35,7 +38,7 @@ type session struct {
 // The status is the program's own, 128 plus the signal that ended it, or one of the Status
 // constants. An error says that records could not be captured, saved or printed.
 func Command(cmd *exec.Cmd, o Options) (status int, err error) {
-	s := &session{Options: o, files: files{pattern: o.Output, owners: map[string]*process{}}, said: map[string]bool{}}
+	s := &session{Options: o, files: files{pattern: o.Output, owners: map[string]*process{}}, said: map[string]bool{}, seen: map[string]bool{}}
 	if err := errors.Join(o.Check(), s.files.check(s.say)); err != nil {
 		return 0, err
 	}
@@ -70,6 +73,14 @@ func Command(cmd *exec.Cmd, o Options) (status int, err error) {
 	if !s.logged {
 		s.explainSilence()
 	}
+	for _, site := range s.Selection.Sites {
+		if name, _ := names.Site(site); s.logged && !s.seen[name] {
+			s.say("nothing was logged for the selected site " + site)
+		}
+	}
+	if s.command.signalAll(0) {
+		s.say("the command left processes running, and what they log from now on is not captured")
+	}
 	return s.command.status(), errors.Join(s.errs...)
 }
 
@@ -103,7 +114,7 @@ func (s *session) othersRemain() bool {
 			return true
 		}
 	}
-	return false
+	return s.command.signalAll(0) // some may attach yet
 }
 
 // finishEnded frees the buffers of processes that have ended. The command's own waits for its status.

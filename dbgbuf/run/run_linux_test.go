@@ -138,6 +138,11 @@ func testProcesses(each func(string, func(place))) {
 			}
 		}
 	})
+	each("a child that first logs after the command has ended", func(p place) {
+		p.run("-o", "out.dbg", "sh", "-c", "(sleep 0.2; APP exit) &").Expect(p, 0)
+		p.open("out.dbg").Expect(p, "", 1, 2, 3)
+		p.run("sh", "-c", "APP exit; (sleep 4; APP exit) >&- 2>&- &").Expect(p, 0, "left processes running")
+	})
 	each("ranks", func(p place) {
 		p.run("-o", "out.{rank}.dbg", "sh", "-c", "RANK=3 APP exit; RANK= SLURM_PROCID=../x APP exit").Expect(p, 0)
 		host, _ := os.Hostname()
@@ -183,6 +188,11 @@ func testOutput(each func(string, func(place))) {
 			p.Errorf("got %q", lines)
 		}
 	})
+	each("printing flags lose nothing and are not ignored", func(p place) {
+		p.run("--columns=j", "APP", "exit").Expect(p, 0, `no column "j"`, " 3 │")
+		p.run("--limit=1", "APP", "printf").Expect(p, 0, "│ 2 of us")
+		p.run("--limit=1", "--follow", "APP", "exit").Expect(p, 2, "follow")
+	})
 	each("a full disk prints the records", func(p place) {
 		p.run("-o", "/dev/full", "APP", "exit").Expect(p, 1, "no space left", "3 records")
 	})
@@ -198,6 +208,12 @@ func testFlags(each func(string, func(place))) {
 			p.open("out.dbg").Expect(p, "only selected calls", want...)
 		})
 	}
+	each("a site that never logs is named", func(p place) {
+		result := p.run("--record=program.cpp:13#2,Miss", "APP", "exit")
+		if result.Expect(p, 0, "3 records", "selected site Miss"); strings.Contains(result.Stderr, "selected site program") {
+			p.Errorf("got %+v", result)
+		}
+	})
 	each("mistakes stop the program from starting", func(p place) {
 		for flags, want := range map[string]string{
 			"--size=lots": "not a size", "--size=10": "choose from 1 KiB", "--size=0": "needs room", "--keep=all": "first or last",

@@ -20,6 +20,9 @@ const Version = 1
 // ErrSeveralTables says that a format of one table was given records of several types.
 var ErrSeveralTables = errors.New("this format holds one record type")
 
+// ErrNoColumn says that no table has one of Options.Columns. Nothing has been written.
+var ErrNoColumn = errors.New("no column")
+
 // Func is an exporter, such as [Table] or [CSV].
 type Func func(w io.Writer, view hostread.View, options Options) error
 

@@ -106,7 +106,7 @@ func chooseColumns(tables []*hostread.Table, o Options) ([][]hostread.Column, er
 	}
 	for _, name := range o.Columns {
 		if !found[name] && len(tables) > 0 {
-			return nil, fmt.Errorf("no column %q: there are %s", name, someOf(columnNames(tables)))
+			return nil, fmt.Errorf("%w %q: there are %s", ErrNoColumn, name, someOf(columnNames(tables)))
 		}
 	}
 	return chosen, nil

@@ -1,7 +1,8 @@
-// Package names turns Go identifiers into the names used outside Go.
+// Package names turns Go identifiers, and what people type, into the names used outside Go.
 package names
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -30,4 +31,22 @@ func startsWord(runes []rune, i int) bool {
 	}
 	plural := lower(i+1) && runes[i+1] == 's' && !lower(i+2)
 	return lower(i+1) && !plural
+}
+
+var (
+	recordName = regexp.MustCompile(`^([\pL\pN_]+)(#\d+)?$`)
+	fileLine   = regexp.MustCompile(`([^/\\\x00]+):0*(\d+)(#\d+)?$`)
+)
+
+// Site returns the name by which calls are selected, for a record's name in Go or outside it,
+// or for file:line as a table gives it. It reports whether text is either.
+func Site(text string) (string, bool) {
+	text = strings.TrimSpace(text)
+	if m := recordName.FindStringSubmatch(text); m != nil {
+		return Snake(m[1]), true
+	}
+	if m := fileLine.FindStringSubmatch(text); m != nil {
+		return m[1] + ":" + m[2], true
+	}
+	return "", false
 }

@@ -13,3 +13,14 @@ func TestSnake(t *testing.T) {
 		}
 	}
 }
+
+func TestSite(t *testing.T) {
+	for text, want := range map[string]string{
+		"hit": "hit", " RayHit ": "ray_hit", "RAY_HIT": "ray_hit", "hit#2": "hit", "a.cu:7#3": "a.cu:7", "printf:0": "printf:0",
+		`C:\src\My Kernel.cu:040`: "My Kernel.cu:40", "src/a.cu:7": "a.cu:7", "": "", "a.cu": "", "a.cu:": "", "a.cu:7-9": "", "ray hit": "",
+	} {
+		if got, ok := Site(text); got != want || ok != (want != "") {
+			t.Errorf("Site(%q) = %q, %v, want %q", text, got, ok, want)
+		}
+	}
+}

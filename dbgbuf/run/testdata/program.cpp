@@ -42,6 +42,7 @@ void misuse(dbgbuf::Buffer& buffer) {
   dbgbuf::Selection sites, threads;
   sites.sites = {"a.cu"}, threads.threads = {{5, 2}};
   must_fail(buffer.select(sites)), must_fail(buffer.select(threads));
+  sites.sites = {"a.cu:7#2", "Hit"}, must_fail(buffer.select(sites));
 }
 
 void fill_disk(dbgbuf::Buffer& buffer) {
