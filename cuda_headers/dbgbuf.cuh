@@ -9,6 +9,18 @@
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #error "dbgbuf needs sm_70 or later: compile with -arch=sm_70 or -arch=native"
 #else
+#define DBGBUF_SUPPORTED 1
+#endif
+
+#ifndef DBGBUF_SUPPORTED
+
+// One error is enough.
+#define DBG(...) (void)0
+#define DBG_ARRAY(...) (void)0
+#define DBG_CHECK(...) (void)0
+#define DBG_PRINTF(...) (void)0
+
+#else
 
 #include "dbgbuf/fields.cuh"
 #include "dbgbuf/handle.cuh"

@@ -46,7 +46,13 @@ func TestTypedCompilesCleanly(t *testing.T) {
 
 func TestTypedOldStandard(t *testing.T) {
 	t.Parallel()
-	const source = typedHeader + "#ifdef __CUDACC__\n__global__\n#endif\nvoid kernel() { DBG_FRAME(1, 2, 3, 4, 5, 6); }\n"
+	const source = typedHeader + `#include "dbgbuf/buffer.hpp"
+#include "dbgbuf/printf.cuh"
+#ifdef __CUDACC__
+__global__
+#endif
+void kernel(int* a) { *a = 0; DBG_FRAME(1, 2, 3, 4, 5, 6); DBG(a); DBG_ARRAY(a, 2); DBG_CHECK(a); DBG_PRINTF("%p", a); }
+`
 	forEachTypedCompiler(t, func(t *testing.T, compile typedCompiler) {
 		log, ok := compile(t, source, typedInclude, "-std=c++14")
 		if errors := typedError.FindAllString(log, -1); ok || len(errors) != 1 || !strings.Contains(errors[0], "-std=c++17") {

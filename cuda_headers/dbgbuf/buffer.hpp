@@ -9,6 +9,9 @@
 #pragma once
 
 #include "../dbgbuf.cuh"
+
+#ifdef DBGBUF_SUPPORTED
+
 #include "host_buffer.hpp"
 #ifdef DBGBUF_CUDA_RUNTIME
 #include "gpu_buffer.hpp"
@@ -25,3 +28,5 @@ using Buffer = HostBuffer;
 
 }  // namespace v1
 }  // namespace dbgbuf
+
+#endif

@@ -11,6 +11,9 @@
 #endif
 
 #include "../dbgbuf.cuh"
+
+#ifdef DBGBUF_SUPPORTED
+
 #include "call.cuh"
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__) && !defined(DBGBUF_DISABLE)
@@ -71,3 +74,4 @@ using ::dbgbuf_printf;
 #define printf(...) dbgbuf_printf(__VA_ARGS__)
 
 #endif
+#endif  // DBGBUF_SUPPORTED
