@@ -194,9 +194,13 @@ func appendRenoted(capture, segment []byte, notes []wire.Note) []byte {
 	if err != nil || cmp.Or(len(s.Shards), len(s.Cells)) == 0 {
 		return capture
 	}
-	body := segment[s.HeadBytes():]
+	oldHead := s.HeadBytes()
 	s.Notes = append(slices.DeleteFunc(s.Notes, func(note wire.Note) bool {
 		return slices.Contains([]string{wire.NotePID, wire.NoteRank, wire.NoteEnding, wire.NoteBound}, note.Key)
 	}), notes...)
-	return append(s.AppendHead(capture), body...)
+	// A snapshot has room to spare, so a large one is not copied.
+	if segment = slices.Replace(segment, 0, oldHead, s.AppendHead(nil)...); capture == nil {
+		return segment
+	}
+	return append(capture, segment...)
 }
