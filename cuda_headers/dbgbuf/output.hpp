@@ -40,7 +40,7 @@ class Output {
 
   ~Output() {
     if (file_ >= 0) ::close(file_);
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+    if (!temporary_.empty() && ours()) ::unlink(temporary_.c_str());
   }
 
   Output(const Output&) = delete;
@@ -49,6 +49,7 @@ class Output {
   Error error() const { return error_; }
 
   Error write(const char* bytes, u64 size) {
+    if (!ours()) return Error(name_ + " belongs to the process that made it, not to its forks");
     while (size && !error_) {
       const ssize_t n = ::write(file_, bytes, size);
       if (n < 0 && errno != EINTR) return failure();
@@ -66,14 +67,18 @@ class Output {
     }
     if (!error) temporary_.clear(), committed_ = size_;
     // A pipe cannot be cut back; its reader will report the broken segment.
-    if (error && ::ftruncate(file_, committed_) == 0) size_ = committed_;
+    if (error && ours() && ::ftruncate(file_, committed_) == 0) size_ = committed_;
     return error;
   }
 
  private:
+  // A forked child's destructors must leave the parent's file alone.
+  bool ours() const { return ::getpid() == owner_; }
+
   Error failure() const { return Error(std::strerror(errno)).during("writing " + name_); }
 
   std::string name_, path_, temporary_;
+  const pid_t owner_ = ::getpid();
   int file_ = -1;
   off_t size_ = 0, committed_ = 0;
   Error error_;

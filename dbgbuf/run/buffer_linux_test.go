@@ -24,6 +24,7 @@ func testBuffer(each func(string, func(place))) {
 		"save":    {"", runtest.Count(1, 30000)},
 		"drain":   {"", runtest.Count(1, 1000)},
 		"fault":   {"bad address", runtest.Count(1, 5)},
+		"fork":    {"", runtest.Count(1, 3)},
 		"library": {"", []uint64{50, 1, 2, 3, 50}},
 		"select":  {selection.String(), []uint64{4, 6, 8, 10, 12}},
 		"nothing": {"nothing has logged", nil},

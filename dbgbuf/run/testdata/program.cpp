@@ -81,6 +81,14 @@ void own_buffer(const std::string& how) {
     for (unsigned i = 1; i <= 1000; i++) count(i, i), must(file.drain(buffer));
     return;
   }
+  if (how == "fork") {
+    dbgbuf::File file("out.dbg");
+    for (unsigned i = 1; i <= 3; i++) {
+      if (!fork()) return;
+      wait(nullptr), count(i, i), must(file.drain(buffer));
+    }
+    return;
+  }
   if (how == "select") {
     dbgbuf::Selection s;
     s.sites = {"src/program.cpp:13", "hit"}, s.blocks = {{1, 3}}, s.threads = {{0, 2}, 0};
