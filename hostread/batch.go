@@ -18,6 +18,9 @@ const (
 type Batch struct {
 	spans []span
 	count int
+	// next is the offset after the field last read. A reader that asks for that one is taken to
+	// want them all, and each is then fetched while the one before it is decoded.
+	next int
 }
 
 // Len returns the number of records.
@@ -27,6 +30,7 @@ func (b *Batch) Len() int { return b.count }
 func (b *Batch) Records() iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		for _, s := range b.spans {
+			s.fetchAhead()
 			for left := s.mask; left != 0; left &= left - 1 {
 				if !yield(s.record(bits.TrailingZeros32(left))) {
 					return

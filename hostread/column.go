@@ -159,6 +159,7 @@ func touch(words []uint32, columns []located) {
 func (b *Batch) field(c *Column, out []uint64) {
 	f, capture, width := &c.table.Fields[c.Field], b.spans[0].launch.capture, c.Type.Scalars()
 	oneWord, signed, word := width == 1 && f.Type.Kind.Size() == 4, f.Type.Kind.Signed(), f.Offset/4
+	wantsNext := b.next == f.Offset && word+1 < c.table.layout.Words
 	var found [64]located
 	for spans := range slices.Chunk(b.spans, len(found)) {
 		for i := range spans {
@@ -170,7 +171,13 @@ func (b *Batch) field(c *Column, out []uint64) {
 		}
 		touch(capture.words, found[:len(spans)])
 		for i := range spans {
-			s, n := &spans[i], bits.OnesCount32(spans[i].mask)*width
+			s := &spans[i]
+			if at := found[i].at; oneWord && s.mask == allBits && at != 0 {
+				widen((*[32]uint64)(out), (*[32]uint32)(capture.words[at:]), signed, wantsNext)
+				out = out[32:]
+				continue
+			}
+			n := bits.OnesCount32(s.mask) * width
 			switch at := found[i].at; {
 			case at == 0:
 				clear(out[:n])
@@ -184,21 +191,15 @@ func (b *Batch) field(c *Column, out []uint64) {
 			out = out[n:]
 		}
 	}
+	b.next = f.Offset + 4
 }
 
 // pick is span.field for the commonest fields, those of one word. It takes the lanes in
 // wanted from a column that has those in mask.
 func pick[T int32 | uint32](out []uint64, column []uint32, mask, wanted uint32) {
-	if wanted != allBits {
-		for i := range out {
-			out[i] = uint64(T(column[bits.OnesCount32(mask&(wanted&-wanted-1))]))
-			wanted &= wanted - 1
-		}
-		return
-	}
-	from, to := (*[32]uint32)(column), (*[32]uint64)(out)
-	for i := range 8 {
-		to[4*i], to[4*i+1], to[4*i+2], to[4*i+3] = uint64(T(from[4*i])), uint64(T(from[4*i+1])), uint64(T(from[4*i+2])), uint64(T(from[4*i+3]))
+	for i := range out {
+		out[i] = uint64(T(column[bits.OnesCount32(mask&(wanted&-wanted-1))]))
+		wanted &= wanted - 1
 	}
 }
 

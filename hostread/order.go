@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/dbgbuf/dbgbuf/internal/hugepage"
 	"github.com/dbgbuf/dbgbuf/internal/parallel"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
@@ -97,12 +98,14 @@ func (c *Capture) sortPackets(shards []shardScan, v varying) {
 	for i := range shards {
 		total += len(shards[i].packets)
 	}
-	c.packets = slices.Grow(c.packets, total)
+	if first == 0 {
+		c.packets = hugepage.Reuse(c.packets, total)[:0]
+	}
 	for i := range shards {
 		c.packets = append(c.packets, shards[i].packets...)
 	}
 	packets := c.packets[first:]
-	c.scratch.sorting = slices.Grow(c.scratch.sorting[:0], total)[:total]
+	c.scratch.sorting = hugepage.Reuse(c.scratch.sorting, total)
 
 	launch, group := v.narrow(v.launchFields()), v.narrow(groupFields[launchFields:])
 	// Each round sorts by as many of the least significant fields as fit one key.

@@ -18,6 +18,15 @@ type span struct {
 
 func (s span) record(lane int) Record { return Record{s.launch, s.packet, uint32(lane), s.seq} }
 
+// fetchAhead starts loading a later packet, taking it to be like the span's own.
+func (s span) fetchAhead() {
+	const packetsAhead, mostBytes = 4, 2048
+	if c, n := s.launch.capture, bits.OnesCount32(s.mask); n > 1 {
+		words := c.sites[c.packets[s.packet].site].layout.Words
+		c.prefetch(c.packets, int(s.packet)+packetsAhead, min(wire.PacketBytes(words, n), mostBytes))
+	}
+}
+
 // runs calls do for each run of the span's records that lie side by side in its packet.
 // Word w of the run's record i is words[w*stride+i].
 func (s span) runs(do func(words []uint32, stride, n int)) {

@@ -79,3 +79,22 @@ func TestValues(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsExtendSigns(t *testing.T) {
+	var b capturetest.Builder
+	b.Rows(b.Record("r", "s,u", "int32;uint32", 1), 1, 40, func(thread int) []uint32 {
+		return []uint32{uint32(thread - 20), uint32(thread - 20)}
+	})
+	c, err := hostread.Read(&b)
+	testkit.Check(t, err)
+	var signed, unsigned []uint64
+	for n := int64(-20); n < 20; n++ {
+		signed, unsigned = append(signed, uint64(n)), append(unsigned, uint64(n)&0xFFFFFFFF)
+	}
+	columns := c.Tables()[0].Columns()
+	for batch := range c.All().Batches() {
+		if s, u := batch.Column(&columns[len(columns)-2], nil), batch.Column(&columns[len(columns)-1], nil); !slices.Equal(s, signed) || !slices.Equal(u, unsigned) {
+			t.Errorf("the columns are %x and %x", s, u)
+		}
+	}
+}

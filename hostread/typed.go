@@ -6,11 +6,10 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
+	"github.com/dbgbuf/dbgbuf/internal/hugepage"
 	"github.com/dbgbuf/dbgbuf/internal/parallel"
-	"github.com/dbgbuf/dbgbuf/internal/wire"
 )
 
 // Records iterates over the records of a generated struct type, in thread order. Each
@@ -41,7 +40,7 @@ func Collect[T record.Struct[T]](c *Capture, reuse []T) ([]T, error) {
 	if v.table == nil {
 		return reuse[:0], err
 	}
-	all := slices.Grow(reuse[:0], v.table.Records)[:v.table.Records]
+	all := hugepage.Reuse(reuse, v.table.Records)
 	parts := v.Split(min(4*runtime.GOMAXPROCS(0), 1+len(c.packets)/1024))
 	ends := make([]int, len(parts)+1)
 	parallel.Each(len(parts), true, func(i int) { ends[i+1], _ = parts[i].Count() })
@@ -74,11 +73,8 @@ func Decode[T record.Struct[T]](r Record) (T, error) {
 
 // decode puts a span's records at the start of out, and returns the rest of out.
 func decode[T record.Struct[T]](s span, out []T) []T {
-	const packetsAhead, mostBytes = 4, 2048
+	s.fetchAhead()
 	s.runs(func(words []uint32, stride, n int) {
-		if c := s.launch.capture; n > 1 {
-			c.prefetch(c.packets, int(s.packet)+packetsAhead, min(wire.HeaderBytes+n*int(unsafe.Sizeof(out[0])), mostBytes))
-		}
 		out[0].DbgbufDecode(out[:n], words, stride)
 		out = out[n:]
 	})

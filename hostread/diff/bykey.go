@@ -101,7 +101,7 @@ func (j *keyJoin) join(b *keyedBatch) {
 		if len(j.waiting) > 0 {
 			j.placeWaiting(neighbour{e.Record, row})
 		}
-		j.last = neighbour{e.Record, row}
+		j.last.Record, j.last.row = e.Record, row
 		partner := j.siteList[row[rowSite]]
 		j.countPairs(partner, e.site, 1)
 		theirs, own := row[rowKey+len(key):][:partner.words], b.keyAndWords(i)[len(key):]

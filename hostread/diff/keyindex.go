@@ -10,6 +10,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/hugepage"
 	"github.com/dbgbuf/dbgbuf/internal/prefetch"
 )
 
@@ -92,7 +93,8 @@ func (c *comparison) readKeyed(side int, do func(*keyedBatch)) error {
 		for r := range batch.Records() {
 			row++
 			if s := sites.of(r); s.kind != nil && s.kind.keys != nil {
-				b.add(entry{r, s}, parts[s.index], row)
+				b.records = append(b.records, entry{r, s})
+				b.addKey(parts[s.index], row)
 			}
 		}
 		do(&b)
@@ -100,13 +102,16 @@ func (c *comparison) readKeyed(side int, do func(*keyedBatch)) error {
 	return nil
 }
 
-func (b *keyedBatch) add(e entry, parts []keyPart, row int) {
+// addKey adds the key, words and hash of the last record.
+func (b *keyedBatch) addKey(parts []keyPart, row int) {
+	e := &b.records[len(b.records)-1]
 	start, k := len(b.data), e.site.kind
 	data := e.AppendWords(slices.Grow(b.data, k.keyWords)[:start+k.keyWords])
 	key, words := data[start:], data[start+k.keyWords:]
 	key[0] = uint32(k.index)
 	hash := hashSeed + uint64(k.index)<<40
-	for i, part := range parts {
+	for i := range parts {
+		part := &parts[i]
 		var scalar uint64
 		if part.builtIn != nil {
 			scalar = (*part.builtIn)[row]
@@ -115,8 +120,9 @@ func (b *keyedBatch) add(e entry, parts []keyPart, row int) {
 		}
 		key[1+2*i], key[2+2*i], hash = uint32(scalar), uint32(scalar>>32), mix(hash, scalar)
 	}
-	b.records, b.data = append(b.records, e), data
-	b.starts, b.hashes = append(b.starts, len(data)), append(b.hashes, mix(hash, 0))
+	b.data = data
+	b.starts = append(b.starts, len(data))
+	b.hashes = append(b.hashes, mix(hash, 0))
 }
 
 // keyIndex finds the lead's records by key. The two sides' orders are often unrelated, so
@@ -161,16 +167,19 @@ func (c *comparison) indexLead() (*keyIndex, error) {
 		return nil, errors.New("at most 2^32 records, of 256 GiB in all, can be paired by key")
 	}
 	// No row starts at 0, which marks an empty slot.
-	x := &keyIndex{records: make([]hostread.Record, 0, records), rows: make([]uint32, 1, words), places: make([]uint64, 0, records)}
+	x := new(keyIndex)
+	x.records, x.rows, x.places = hugepage.Reuse(x.records, records)[:0], hugepage.Reuse(x.rows, words)[:1], hugepage.Reuse(x.places, records)[:0]
 	err := c.readKeyed(c.lead, func(b *keyedBatch) {
-		for i, e := range b.records {
+		for i := range b.records {
+			e := &b.records[i]
 			x.places = append(x.places, b.hashes[i]&^offsetMask|uint64(len(x.rows)))
 			x.rows = append(x.rows, uint32(len(x.records)), uint32(e.site.index), 0, 0)
-			x.rows, x.records = append(x.rows, b.keyAndWords(i)...), append(x.records, e.Record)
+			x.rows = append(x.rows, b.keyAndWords(i)...)
+			x.records = append(x.records, e.Record)
 		}
 	})
 	width := bits.Len(uint(len(x.records) * 3 / 2))
-	x.slots, x.shift = make([]uint64, 1<<width), 64-width
+	x.slots, x.shift = hugepage.Reuse(x.slots, 1<<width), 64-width
 	for i, place := range slices.Backward(x.places) {
 		x.fetchSlot(x.places[max(i-2*ahead, 0)])
 		row := x.row(place)
@@ -214,7 +223,7 @@ func (x *keyIndex) find(hash uint64, key []uint32) int {
 const ahead = 8
 
 func (x *keyIndex) fetchSlot(hash uint64) {
-	prefetch.Bytes((*uint32)(unsafe.Pointer(&x.slots[x.home(hash)])), 32)
+	prefetch.Bytes((*uint32)(unsafe.Pointer(&x.slots[x.home(hash)])), 8)
 }
 
 // fetchRow fetches the start of the row that find will most likely want.
