@@ -84,8 +84,10 @@ DBGBUF_FN void count(Control control, u32 cell, u32 lanes, bool lost) {
   constexpr u32 kMirrorEvery = 1024;
   const u64 total =
       fetch_add(lost ? control.lost(cell) : control.written(cell), u64(lanes)) + lanes;
-  // Every loser stores its count, so that no completed call's loss dies unseen with the device.
-  if (control.flags() & kFlagMirror && (lost || u32(total) % kMirrorEvery < lanes)) {
+  // Every loser stores its count, so that no completed call's loss dies unseen with the device. A
+  // ring's count goes over the bus less often once it is large.
+  if (control.flags() & kFlagMirror &&
+      (lost || total < 16 * kMirrorEvery || u32(total) % kMirrorEvery < lanes)) {
     Cell* mirror = control.cell(cell);
     store(lost ? &mirror->lost : &mirror->written, total);
   }
