@@ -53,12 +53,13 @@ func (f *rowFormat) add(before string, c *hostread.Column, s style) {
 // are constant within a batch, so it writes those once and copies the bytes.
 type rowWriter struct {
 	rowFormat
-	batch hostread.Batch // its records, where a batch mixes tables
-	steps []step
-	fixed []byte // the bytes between the steps
-	end   []byte
-	next  int // the next record's place in the batch
-	held  hostread.Value
+	batch   hostread.Batch // its records, where a batch mixes tables
+	scalars int            // about how many each record loads
+	steps   []step
+	fixed   []byte // the bytes between the steps
+	end     []byte
+	next    int // the next record's place in the batch
+	held    hostread.Value
 }
 
 // shortBytes can be copied in two instructions, without a call.

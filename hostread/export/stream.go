@@ -2,6 +2,7 @@ package export
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
@@ -14,6 +15,10 @@ const (
 	chunkBytes  = 128 << 10
 	chunksAhead = 16
 	maxWorkers  = 8
+	// Loading a table's records costs as much as writing several, so it waits for this
+	// many of each table, or until all workers together would hold this many scalars.
+	recordsPerLoad = 16
+	waitingScalars = 2 << 20
 )
 
 // chunk is rows on their way from a worker to the writer.
@@ -42,15 +47,16 @@ func (o *output) stream(view hostread.View, sheets []Sheet, format formatFunc) e
 	if len(sheets) == 0 {
 		return o.err
 	}
-	if len(sheets) == 1 {
-		view = sheets[0].View
-	}
 	job := job{sheets: map[*hostread.Table]*Sheet{}, idle: idleColumns(sheets), format: format, stop: make(chan struct{})}
+	if len(sheets) == 1 {
+		view, job.only = sheets[0].View, sheets[0].Table
+	}
 	for i := range sheets {
 		job.sheets[sheets[i].Table] = &sheets[i]
 	}
 	parts := view.Split(countRecords(sheets)/partRecords + 1)
 	queues := make([]chan *chunk, min(len(parts), runtime.GOMAXPROCS(0), maxWorkers))
+	job.workers = len(queues)
 
 	// The capture may be closed as soon as this returns.
 	var group sync.WaitGroup
@@ -87,51 +93,113 @@ func (o *output) stream(view hostread.View, sheets []Sheet, format formatFunc) e
 
 // job is what the workers of one stream share.
 type job struct {
-	sheets map[*hostread.Table]*Sheet
-	idle   map[string]bool
-	format formatFunc
-	stop   chan struct{}
+	sheets  map[*hostread.Table]*Sheet
+	idle    map[string]bool
+	format  formatFunc
+	stop    chan struct{}
+	only    *hostread.Table // if there is one sheet
+	workers int
 }
 
 type worker struct {
 	*job
 	queue   chan *chunk
+	chunk   *chunk
 	writers map[*hostread.Table]*rowWriter
-	order   []*rowWriter // of each record of the batch; nil for one that is left out
-	active  []*rowWriter
 	memory  arena
+
+	// Records of several tables wait, so that each writer loads many at a time.
+	waiting []waitingRecord
+	scalars int // that they will load
+	active  []*rowWriter
+}
+
+type waitingRecord struct {
+	hostread.Record
+	rows *rowWriter
 }
 
 // encode sends the rows of one part, and reports whether to go on.
 func (w *worker) encode(part hostread.View) bool {
-	c := newChunk()
+	w.chunk = newChunk()
 	for batch, err := range part.Batches() {
-		if c.err = err; err != nil {
-			break
+		if err != nil {
+			w.send(&chunk{err: err})
+			return false
 		}
-		only, i := w.load(batch), 0
-		for r := range batch.Records() {
-			rows := only
-			if rows == nil {
-				if rows, i = w.order[i], i+1; rows == nil {
-					continue
-				}
-			}
-			if n := len(c.data); rows.ownLine && n == 0 {
-				c.ownLine = true
-			} else if rows.ownLine && c.data[n-1] != '\n' {
-				c.data = append(c.data, '\n')
-			}
-			c.data = rows.append(c.data, r)
-			if c.records++; len(c.data) >= chunkBytes {
-				if !w.send(c) {
-					return false
-				}
-				c = newChunk()
-			}
+		if !w.add(batch) {
+			return false
 		}
 	}
-	c.endsPart = true
+	if !w.flush() {
+		return false
+	}
+	w.chunk.endsPart = true
+	return w.send(w.chunk)
+}
+
+// add writes a batch's records or keeps them waiting, and reports whether to go on.
+func (w *worker) add(batch *hostread.Batch) bool {
+	var table *hostread.Table
+	var rows *rowWriter
+	if w.only != nil {
+		rows, w.memory = w.writer(w.only), w.memory[:0]
+		rows.load(batch, &w.memory)
+		for r := range batch.Records() {
+			if !w.write(rows, r) {
+				return false
+			}
+		}
+		return true
+	}
+	for r := range batch.Records() {
+		if next := r.Site().Table; next != table {
+			table, rows = next, w.writer(next)
+		}
+		if rows == nil {
+			continue
+		}
+		if rows.batch.Len() == 0 {
+			w.active = append(w.active, rows)
+		}
+		rows.batch.Add(r)
+		w.waiting, w.scalars = append(w.waiting, waitingRecord{r, rows}), w.scalars+1+rows.scalars
+	}
+	if len(w.waiting) < recordsPerLoad*len(w.active) && w.scalars < waitingScalars/w.workers {
+		return true
+	}
+	return w.flush()
+}
+
+// flush writes the waiting records, and reports whether to go on.
+func (w *worker) flush() bool {
+	w.memory = slices.Grow(w.memory[:0], w.scalars)
+	for _, rows := range w.active {
+		rows.load(&rows.batch, &w.memory)
+		rows.batch.Reset()
+	}
+	waiting := w.waiting
+	w.waiting, w.active, w.scalars = w.waiting[:0], w.active[:0], 0
+	for _, r := range waiting {
+		if !w.write(r.rows, r.Record) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *worker) write(rows *rowWriter, r hostread.Record) bool {
+	c := w.chunk
+	if n := len(c.data); rows.ownLine && n == 0 {
+		c.ownLine = true
+	} else if rows.ownLine && c.data[n-1] != '\n' {
+		c.data = append(c.data, '\n')
+	}
+	c.data = rows.append(c.data, r)
+	if c.records++; len(c.data) < chunkBytes {
+		return true
+	}
+	w.chunk = newChunk()
 	return w.send(c)
 }
 
@@ -144,45 +212,15 @@ func (w *worker) send(c *chunk) bool {
 	}
 }
 
-// load hands a batch to the writers of its tables. It returns the writer if the job has
-// only one, and otherwise fills w.order.
-func (w *worker) load(batch *hostread.Batch) *rowWriter {
-	w.memory = w.memory[:0]
-	if len(w.sheets) == 1 {
-		for table := range w.sheets {
-			rows := w.writer(table)
-			rows.load(batch, &w.memory)
-			return rows
-		}
-	}
-	w.order, w.active = w.order[:0], w.active[:0]
-	var table *hostread.Table
-	var rows *rowWriter
-	for r := range batch.Records() {
-		if next := r.Site().Table; next != table {
-			table, rows = next, w.writer(next)
-		}
-		if w.order = append(w.order, rows); rows != nil {
-			if rows.batch.Len() == 0 {
-				w.active = append(w.active, rows)
-			}
-			rows.batch.Add(r)
-		}
-	}
-	for _, rows := range w.active {
-		rows.load(&rows.batch, &w.memory)
-		rows.batch.Reset()
-	}
-	return nil
-}
-
 func (w *worker) writer(table *hostread.Table) *rowWriter {
 	rows, known := w.writers[table]
 	if !known && w.sheets[table] != nil {
 		rows = &rowWriter{rowFormat: w.format(w.sheets[table])}
 		for i := range rows.cells {
 			c := &rows.cells[i]
-			c.idle = c.column != nil && w.idle[c.column.Name]
+			if c.idle = c.column != nil && w.idle[c.column.Name]; c.column != nil && !c.idle {
+				rows.scalars += max(c.column.Type.Scalars(), 1)
+			}
 		}
 		w.writers[table] = rows
 	}
