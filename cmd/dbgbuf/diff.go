@@ -64,6 +64,11 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) (diff.Verdict, error
 	} else if err == nil && cmd.Flags().Changed("plot") {
 		err = f.picture.check(paths)
 	}
+	for _, name := range []string{"x", "y", "origin", "bare", "size"} {
+		if err == nil && cmd.Flags().Changed(name) && !cmd.Flags().Changed("plot") {
+			err = fmt.Errorf("--%s is for --plot OUT.png", name)
+		}
+	}
 	if err != nil {
 		return "", err
 	}

@@ -143,6 +143,9 @@ func (e *exporting) run(cmd *cobra.Command, paths []string) error {
 		default:
 			err = atomicfile.Write(e.output, func(w io.Writer) error { return format.write(w, view, options) })
 		}
+		if err == nil && bar.done == 0 && view.Capture().Len() > 0 {
+			notice(cmd, "no record matches")
+		}
 		if errors.Is(err, export.ErrSeveralTables) {
 			return fmt.Errorf("%w\nChoose one with --record NAME, or get a file for each with --format %s -o DIR/", err, format.name)
 		}

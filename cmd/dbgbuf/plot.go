@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -67,7 +69,9 @@ func (d *drawing) write(cmd *cobra.Command, p *plot.Picture) error {
 	if d.output == "-" {
 		return plot.Encode(cmd.OutOrStdout(), m)
 	}
-	return atomicfile.Write(d.output, func(w io.Writer) error { return plot.Encode(w, m) })
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	return atomicfile.Write(d.output, func(w io.Writer) error { return cmp.Or(plot.Encode(w, m), context.Cause(ctx)) })
 }
 
 func plotCommand() *cobra.Command {
