@@ -36,7 +36,7 @@ func TestPictureCommands(t *testing.T) {
 		{"diff FRAME SHORT --plot out.png --bare", 1, "", image.Pt(40, 30)},
 		{"diff FRAME FRAME --plot out.png --bare --x y --y x", 0, "", image.Pt(30, 40)},
 		{line: "plot FRAME --field prim --x a --y b --bare -o out.png", status: 1, says: "leave out --bare"},
-		{line: "plot FRAME --field nope -o out.png", status: 1, says: "it has x, y, prim"},
+		{line: "plot FRAME --field nope -o out.png", status: 1, says: "the columns are x, y, prim"},
 		{line: "plot FRAME --field prim --where x>99 -o out.png", status: 1, says: "no records to plot"},
 		{line: "plot FRAME --field prim", status: 2, says: "output"},
 		{line: "plot FRAME --field prim -o FRAME", status: 2, says: "the capture itself"},

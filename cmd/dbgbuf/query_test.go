@@ -33,6 +33,10 @@ func TestQueryFlags(t *testing.T) {
 		{csv + "--where|t == 0.1f", 0, "t\n0.1\n"},
 		{csv + "--record|Hit|--pixel|(7, 2)|--sort|-t", 0, "t\n120.7\n20.7\n"},
 		{csv + "--launch|1|--block|1|--thread|2-4,*|--where|x != 59|--where|y == 2", 0, "t\n125.8\n126.0\n"},
+		{"export|--format=csv|--columns=ThreadIdx.x,T|--pixel|7,2|--launch|0", 0, "thread_x,t\n207,20.7\n"},
+		{"plot|--field=T|--x=threadIdx.x|--y=blockIdx.x|--output=-", 0, "PNG"},
+		{"diff|--key=threadIdx.x,blockIdx.x|" + path, 0, "Same"},
+		{"export|--where|t < 0", 0, "no record matches"},
 		{"show|--where|isnan(t)", 0, "2 of 1000 records"},
 		{"show|--where|t < 0", 0, "no record matches"},
 		{"info|--json|--where|blockIdx.x == 1", 0, `"records": 488`},
@@ -48,6 +52,9 @@ func TestQueryFlags(t *testing.T) {
 		{"show|--last|--where|x / y", 1, "  x / y\n  ^^^^^\n"},
 		{"show|--sort|t sideways", 1, "--sort: expected asc, desc"},
 		{"show|--thread|5-2", 1, "--thread: the range"},
+		{"show|--columns|x,tt", 1, `no column "tt"; did you mean t?`},
+		{"show|--columns|t[1]", 1, `choose all of t`},
+		{"diff|--origin=bottom|" + path, 2, "--origin is for --plot"},
 		{"show|--pixel|1,2,3", 1, "--pixel: "},
 	} {
 		command := exec.Command(program, append(strings.Split(test.args, "|"), path)...)

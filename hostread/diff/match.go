@@ -1,13 +1,12 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // kind is the tables, of both captures, whose records can pair with each other.
@@ -154,19 +153,14 @@ func fieldPlaces(t *hostread.Table) map[string]int {
 func (c *comparison) inventory() string {
 	var lists [2]string
 	for side := range lists {
-		var names []string
+		var tables []string
 		for _, table := range c.capture(side).Tables() {
-			names = append(names, fmt.Sprintf("%s (%s)", table.Name, describeFields(table)))
+			tables = append(tables, fmt.Sprintf("%s (%s)", table.Name, describeFields(table)))
 		}
-		lists[side] = cmp.Or(shortList(names), "no records")
+		lists[side] = "no records"
+		if len(tables) > 0 {
+			lists[side] = names.List(tables)
+		}
 	}
 	return fmt.Sprintf("A has %s; B has %s", lists[0], lists[1])
-}
-
-func shortList(names []string) string {
-	const most = 20
-	if len(names) > most {
-		names = append(names[:most:most], "...")
-	}
-	return strings.Join(names, ", ")
 }

@@ -26,28 +26,20 @@ type fieldRule struct {
 // keyColumn is a column that pairs records. Its Field indexes the kind's fields.
 type keyColumn = hostread.Column
 
-// resolve returns the one of known that name stands for. Spaces do not matter, nor does
-// letter case unless it tells two apart, and a Go field's name finds its column.
+// resolve returns the one of known that name stands for, squeezed.
 func resolve(what, name string, known []string) (string, error) {
-	typed := squeeze(name)
-	for _, same := range []func(string) bool{
-		func(k string) bool { return k == typed },
-		func(k string) bool { return strings.EqualFold(k, typed) || k == names.Snake(typed) },
-	} {
-		var found []string
-		for _, k := range known {
-			if k = squeeze(k); same(k) && !slices.Contains(found, k) {
-				found = append(found, k)
-			}
-		}
-		if len(found) == 1 {
-			return found[0], nil
-		}
-		if len(found) > 1 {
-			return "", fmt.Errorf("%s %q could be any of %s", what, name, shortList(found))
-		}
+	var set names.Set
+	for _, k := range known {
+		set.Add(k)
 	}
-	return "", fmt.Errorf("unknown %s %q", what, name)
+	switch found := set.Find(name); len(found) {
+	case 0:
+		return "", fmt.Errorf("unknown %s %q%s", what, name, names.Suggest(names.Squeeze(name), set.All(), "there are"))
+	case 1:
+		return found[0], nil
+	default:
+		return "", fmt.Errorf("%s %q could be any of %s", what, name, names.List(found))
+	}
 }
 
 func (c *comparison) applyOptions(o Options) error {
@@ -84,19 +76,20 @@ func (c *comparison) applyOptions(o Options) error {
 
 func (c *comparison) setRules(name string, set func(*fieldRule)) error {
 	rules := map[string][]*fieldRule{}
+	var plain, qualifiedNames []string
 	for _, k := range c.kinds {
 		for i := range k.fields {
-			field := squeeze(k.fields[i].Name)
-			rules[field] = append(rules[field], &k.fields[i])
+			field := names.Squeeze(k.fields[i].Name)
+			rules[field], plain = append(rules[field], &k.fields[i]), append(plain, field)
 			for _, table := range slices.Concat(k.tables[:]...) {
-				qualified := squeeze(table.Name) + "." + field
-				rules[qualified] = append(rules[qualified], &k.fields[i])
+				qualified := names.Squeeze(table.Name) + "." + field
+				rules[qualified], qualifiedNames = append(rules[qualified], &k.fields[i]), append(qualifiedNames, qualified)
 			}
 		}
 	}
-	found, err := resolve("field", name, slices.Sorted(maps.Keys(rules)))
+	found, err := resolve("field", name, append(plain, qualifiedNames...))
 	if err != nil {
-		return fmt.Errorf("%w: %s", err, c.inventory())
+		return err
 	}
 	for _, rule := range rules[found] {
 		set(rule)
@@ -112,16 +105,20 @@ func (k *kind) keyCandidates() []keyColumn {
 }
 
 func (c *comparison) chooseKeys(typed []string) error {
-	var known, wanted []string
+	var fields, builtIn, wanted []string
 	for _, k := range c.kinds {
 		for _, column := range k.keyCandidates() {
-			known = append(known, column.Name)
+			if column.Field < 0 {
+				builtIn = append(builtIn, column.Name)
+			} else {
+				fields = append(fields, column.Name)
+			}
 		}
 	}
 	for _, name := range typed {
-		found, err := resolve("key", name, known)
+		found, err := resolve("key", name, slices.Concat(fields, builtIn))
 		if err != nil {
-			return fmt.Errorf("%w: %s", err, c.inventory())
+			return err
 		}
 		if !slices.Contains(wanted, found) {
 			wanted = append(wanted, found)
@@ -153,7 +150,7 @@ func (k *kind) columns(wanted []string) []keyColumn {
 	var found []keyColumn
 	candidates := k.keyCandidates()
 	for _, name := range wanted {
-		i := slices.IndexFunc(candidates, func(column keyColumn) bool { return squeeze(column.Name) == name })
+		i := slices.IndexFunc(candidates, func(column keyColumn) bool { return names.Squeeze(column.Name) == name })
 		if i < 0 {
 			return nil
 		}

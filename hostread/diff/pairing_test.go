@@ -254,9 +254,9 @@ func TestBadInput(t *testing.T) {
 		expectError(t, a, gpu().log(call{10, "item", c.names, c.types}, 0, 1, 2), exact, c.words...)
 	}
 	expectError(t, gpu().log(dbgX, 0, 1), serial().log(call{5, "", "x", "float32"}, 0, 1), exact, "disagree on x", "kernel.cu:20", "reference.cpp:5")
-	expectError(t, a, a, diff.Options{Key: []string{"j"}}, `unknown key "j"`, "i uint32")
+	expectError(t, a, a, diff.Options{Key: []string{"j"}}, `unknown key "j"; there are i, v, `)
 	expectError(t, a, a, diff.Options{Key: []string{"time_ns"}}, `unknown key "time_ns"`)
-	expectError(t, a, a, diff.Options{Ignore: []string{"w"}}, `unknown field "w"`, "v int32")
+	expectError(t, a, a, diff.Options{Ignore: []string{"w"}}, `unknown field "w"; there are i, v, `)
 	expectError(t, a, a, diff.Options{Fields: map[string]diff.Tolerance{"hit.v": {}}}, `unknown field "hit.v"`)
 	expectError(t, a, a, diff.Options{Record: "hit"}, `no record "hit"`, "item")
 	expectError(t, a, a, diff.Options{Tolerance: diff.Tolerance{Abs: -1}}, "not negative")

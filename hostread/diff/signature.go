@@ -8,14 +8,12 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // Which tables correspond: those of one signature, divided by their types and then by line.
 
 func hasSchema(t *hostread.Table) bool { return t.Sites[0].Form == hostread.FormRecord }
-
-// squeeze removes the spaces from an expression.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // signature is a record's name or, without a schema, what its call says.
 func signature(t *hostread.Table) string {
@@ -26,10 +24,10 @@ func signature(t *hostread.Table) string {
 	s := t.Sites[0]
 	parts := []string{"", string(s.Form), s.Format}
 	if s.Form == hostread.FormCheck {
-		parts[2] = squeeze(s.Format)
+		parts[2] = names.Squeeze(s.Format)
 	}
 	for _, field := range t.Fields {
-		parts = append(parts, squeeze(field.Name))
+		parts = append(parts, names.Squeeze(field.Name))
 	}
 	return strings.Join(parts, "\x00")
 }
@@ -49,7 +47,7 @@ func comparableTypes(t *hostread.Table) []string {
 		case kind.Integer() && kind != record.KindAddress && !hasSchema(t):
 			class.Kind = record.KindInt64
 		}
-		fields = append(fields, fmt.Sprint(squeeze(field.Name), " ", class, class.Enum))
+		fields = append(fields, fmt.Sprint(names.Squeeze(field.Name), " ", class, class.Enum))
 	}
 	if hasSchema(t) {
 		slices.Sort(fields)

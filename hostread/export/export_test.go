@@ -151,7 +151,7 @@ func TestErrorsEndAnExport(t *testing.T) {
 		if written(t, f.write, view, options); left != 0 {
 			t.Errorf("%s ends with %d left to do", f.name, left)
 		}
-		if err := f.write(io.Discard, view, export.Options{Columns: []string{"x", "nope"}}); err == nil || !strings.Contains(err.Error(), `"nope": there are x, y, prim`) {
+		if err := f.write(io.Discard, view, export.Options{Columns: []string{"x", "nope"}}); err == nil || !strings.Contains(err.Error(), `"nope"; the columns are x, y, prim`) {
 			t.Errorf("%s with an unknown column: %v", f.name, err)
 		}
 		if err := f.write(io.Discard, hostread.View{}, options); err != nil && !errors.Is(err, hostread.ErrNoRecords) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/internal/columns"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
@@ -51,11 +53,11 @@ func OneSheet(view hostread.View, o Options) (Sheet, error) {
 		sheets = filled
 	}
 	if len(sheets) > 1 {
-		names := make([]string, len(sheets))
+		types := make([]string, len(sheets))
 		for i, sheet := range sheets {
-			names[i] = sheet.Table.Name
+			types[i] = sheet.Table.Name
 		}
-		return Sheet{}, fmt.Errorf("%w, and there are %d: %s", ErrSeveralTables, len(names), someOf(names))
+		return Sheet{}, fmt.Errorf("%w, and there are %d: %s", ErrSeveralTables, len(types), names.List(types))
 	}
 	return sheets[0], nil
 }
@@ -71,78 +73,73 @@ func countRecords(sheets []Sheet) (n int) {
 	return n
 }
 
-func someOf(names []string) string {
-	const most = 40
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + ", ..."
-	}
-	return strings.Join(names, ", ")
-}
-
 // chooseColumns returns the columns of each table. A name that no table has is an error.
 func chooseColumns(tables []*hostread.Table, o Options) ([][]hostread.Column, error) {
+	wanted, err := resolveColumns(tables, o.Columns)
+	if err != nil {
+		return nil, err
+	}
 	chosen := make([][]hostread.Column, len(tables))
-	found := map[string]bool{}
 	for i, table := range tables {
 		all := table.Columns()
 		if len(o.Columns) == 0 {
 			chosen[i] = slices.DeleteFunc(all, func(c hostread.Column) bool { return c.Name == "time_ns" && !o.Time })
 			continue
 		}
-		taken := map[string]bool{}
-		take := func(name string) {
-			for _, column := range columnsNamed(all, name) {
-				if found[name] = true; !taken[column.Name] {
-					chosen[i], taken[column.Name] = append(chosen[i], column), true
+		taken, keys := make([]bool, len(all)), make([]string, len(all))
+		for k := range all {
+			keys[k] = names.Squeeze(all[k].Name)
+		}
+		take := func(want string) {
+			// A struct's name stands for its members, unless it is a column too.
+			whole, member := slices.Contains(keys, want), want+"."
+			for k, key := range keys {
+				if !taken[k] && (key == want || !whole && strings.HasPrefix(key, member)) {
+					chosen[i], taken[k] = append(chosen[i], all[k]), true
 				}
 			}
 		}
-		for _, name := range o.Columns {
-			take(name)
+		for _, want := range wanted {
+			take(want)
 		}
 		if o.Time && len(chosen[i]) > 0 {
 			take("time_ns")
 		}
 	}
-	for _, name := range o.Columns {
-		if !found[name] && len(tables) > 0 {
-			return nil, fmt.Errorf("%w %q: there are %s", ErrNoColumn, name, someOf(columnNames(tables)))
-		}
-	}
 	return chosen, nil
 }
 
-// columnsNamed returns the columns that a name stands for: the one of just that name,
-// or else those that differ in case or spaces, or else the members of a struct.
-func columnsNamed(all []hostread.Column, name string) []hostread.Column {
-	loose := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), "")) }
-	want := strings.NewReplacer("threadidx.", "thread_", "blockidx.", "block_").Replace(loose(name))
-	for _, matches := range []func(string) bool{
-		func(s string) bool { return s == strings.TrimSpace(name) },
-		func(s string) bool { return loose(s) == loose(name) },
-		func(s string) bool { return s == want || strings.HasPrefix(loose(s), want+".") },
-	} {
-		if some := slices.DeleteFunc(slices.Clone(all), func(c hostread.Column) bool { return !matches(c.Name) }); len(some) > 0 {
-			return some
-		}
+// resolveColumns returns the squeezed names of the columns and structs that were typed.
+func resolveColumns(tables []*hostread.Table, typed []string) (wanted []string, err error) {
+	if len(typed) == 0 || len(tables) == 0 {
+		return nil, nil
 	}
-	return nil
-}
-
-// columnNames returns the tables' fields, and then the built-in columns.
-func columnNames(tables []*hostread.Table) []string {
-	var names []string
-	seen := map[string]bool{}
-	for _, builtIn := range []bool{false, true} {
-		for _, table := range tables {
-			for _, c := range table.Columns() {
-				if c.Field < 0 == builtIn && !seen[c.Name] {
-					names, seen[c.Name] = append(names, c.Name), true
+	known := columns.Names(tables...)
+	var structs names.Set
+	for _, table := range tables {
+		for _, field := range table.Fields {
+			for at, r := range field.Name {
+				if r == '.' {
+					structs.Add(field.Name[:at])
 				}
 			}
 		}
 	}
-	return names
+	for _, name := range typed {
+		found := known.Find(name)
+		if len(found) == 0 || structs.Has(names.Squeeze(name)) {
+			found = structs.Find(name)
+		}
+		if len(found) > 0 {
+			wanted = append(wanted, found...)
+			continue
+		}
+		if at := strings.LastIndexAny(name, "[."); at > 0 && len(known.Find(name[:at])) > 0 {
+			return nil, fmt.Errorf("%w %q: choose all of %s", ErrNoColumn, name, name[:at])
+		}
+		return nil, fmt.Errorf("%w %q%s", ErrNoColumn, name, known.Suggest(name))
+	}
+	return wanted, nil
 }
 
 // idleColumns returns the names of the built-in columns that the sheets' capture does not

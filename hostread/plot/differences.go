@@ -8,6 +8,7 @@ import (
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/diff"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // What became of a record in a comparison. A position shows the last that it has.
@@ -68,10 +69,10 @@ func Differences(report *diff.Report, a, b hostread.View, x, y string) (*Picture
 	if err != nil {
 		return nil, err
 	}
-	p := newPicture(g, "differences in "+listed(drawn))
+	p := newPicture(g, "differences in "+names.List(drawn))
 	p.Warnings = report.Doubts
 	if p.Notes = append(p.Notes, report.Notes...); omitted != nil {
-		p.note("not drawn, for want of these coordinates: %s", listed(omitted))
+		p.note("not drawn, for want of these coordinates: %s", names.List(omitted))
 	}
 	p.paint(func(value []uint64) shade { return outcomes[value[0]].shade })
 	p.text = func(value []uint64) string { return outcomes[value[0]].label }

@@ -177,7 +177,7 @@ func TestNames(t *testing.T) {
 	b.Rows(b.Record("tile", "a,t", "[2]int32;[?]int32", 2), 1, 1, func(int) []uint32 { return words(1, 2, 2, 2, 30, 31) })
 	view := read(t, &b)
 	for field, want := range map[string]string{
-		"m[1][2]": "15", "M[ 1 ]": "[13 14 15]", "imag(z)": "-2", "real(z)": "1.5", "i+1": "21", "t[1]": "31", "Größe <b>\x1b日": "20",
+		"m[1].z": "15", "Z.im": "-2", "z.x": "1.5", "m[1][2]": "15", "M[ 1 ]": "[13 14 15]", "imag(z)": "-2", "real(z)": "1.5", "i+1": "21", "t[1]": "31", "Größe <b>\x1b日": "20",
 	} {
 		testkit.Same(t, value(picture(t, view, plot.Options{Field: field}), 0, 0), want)
 	}
@@ -193,8 +193,11 @@ func TestNames(t *testing.T) {
 		want string
 	}{
 		{hit, plot.Options{}, "choose a field: hit has m, z"},
-		{hit, plot.Options{Field: "nope"}, `hit has no column "nope": it has m, z`},
-		{view, plot.Options{Field: "nope"}, "the records are hit, tile"},
+		{hit, plot.Options{Field: "nope"}, `hit has no column "nope"; the columns are m, z`},
+		{view, plot.Options{Field: "nope"}, `no column "nope"; the columns are m, z`},
+		{view, plot.Options{Field: "m[0][0]", X: "threadIdx.q"}, "did you mean threadIdx.x?"},
+		{view, plot.Options{Field: "m[0][0]", X: "t[0]"}, "no one record type has all of m[0][0], t[0]"},
+		{view, plot.Options{Field: "m[0][0].x"}, `no column "m[0][0].x"`},
 		{view, plot.Options{Field: "a[1]"}, "choose one of hit, tile with --record"},
 		{view, plot.Options{Field: "m"}, "such as m[0][0]"},
 		{view, plot.Options{Field: "m[2][0]"}, "no element m[2][0]: m is [2][3]int32"},

@@ -9,6 +9,8 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/internal/columns"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 const rgbChannels = 3
@@ -32,6 +34,9 @@ func constant(value uint64) *operand {
 var (
 	lastIndex   = regexp.MustCompile(`^(.+)\[(\d{1,9})\]$`)
 	complexPart = regexp.MustCompile(`(?i)^(real|imag)\((.+)\)$`)
+	lastMember  = regexp.MustCompile(`(?i)^(.+)\.([xyzw]|re|im|real|imag)$`)
+
+	complexMembers = map[string]string{"x": "real", "re": "real", "real": "real", "y": "imag", "im": "imag", "imag": "imag"}
 )
 
 // unknownColumn is the error for a name that a table lacks.
@@ -41,64 +46,62 @@ type unknownColumn struct {
 }
 
 func (e *unknownColumn) Error() string {
-	return fmt.Sprintf("%s has no column %q: it has %s", e.table.Name, e.name, fieldNames(e.table))
+	return fmt.Sprintf("%s has no column %q%s", e.table.Name, e.name, columns.Names(e.table).Suggest(e.name))
 }
 
 func fieldNames(table *hostread.Table) string {
-	var names []string
+	var fields []string
 	for _, field := range table.Fields {
-		names = append(names, field.Name)
+		fields = append(fields, field.Name)
 	}
-	return listed(append(names, "and built-in columns such as global_x"))
+	return names.List(append(fields, "and built-in columns such as global_x"))
 }
 
-func listed(names []string) string {
-	const most = 30
-	if len(names) > most {
-		names = append(names[:most:most], "...")
-	}
-	return strings.Join(names, ", ")
-}
-
-// findColumn prefers the exact name, and otherwise ignores spaces and letter case as long
-// as only one column fits.
-func findColumn(columns []hostread.Column, name string) *hostread.Column {
-	var near []*hostread.Column
-	for i := range columns {
-		if columns[i].Name == name {
-			return &columns[i]
-		}
-		if strings.EqualFold(squeeze(columns[i].Name), squeeze(name)) {
-			near = append(near, &columns[i])
+// locate finds the column of "t", "normal[1]", "normal.y", "imag(z)" or "z.im". Columns are
+// named by expressions, so one whose own name looks like an element comes first. part is
+// "real", "imag" or empty.
+func locate(table *hostread.Table, name string) (column *hostread.Column, index []int, part string, err error) {
+	all, known := table.Columns(), columns.Names(table)
+	rest, member := names.Squeeze(name), ""
+	for len(known.Find(rest)) == 0 {
+		if m := complexPart.FindStringSubmatch(rest); m != nil && part == "" && member == "" && index == nil {
+			part, rest = strings.ToLower(m[1]), m[2]
+		} else if m := lastMember.FindStringSubmatch(rest); m != nil && member == "" && index == nil {
+			rest, member = m[1], strings.ToLower(m[2])
+		} else if m := lastIndex.FindStringSubmatch(rest); m != nil {
+			i, _ := strconv.Atoi(m[2])
+			rest, index = m[1], slices.Insert(index, 0, i)
+		} else {
+			return nil, nil, "", &unknownColumn{name, table}
 		}
 	}
-	if len(near) != 1 {
-		return nil
+	found := known.Find(rest)
+	if len(found) > 1 {
+		return nil, nil, "", fmt.Errorf("%s may be %s: give the letter case of the one you mean", rest, strings.Join(found, " or "))
 	}
-	return near[0]
+	at := slices.IndexFunc(all, func(c hostread.Column) bool { return c.Name == name })
+	if at < 0 {
+		at = slices.IndexFunc(all, func(c hostread.Column) bool { return names.Squeeze(c.Name) == found[0] })
+	}
+	switch t := all[at].Type; {
+	case member == "":
+	case len(index) < len(t.Dims) && len(member) == 1:
+		index = append(index, strings.Index("xyzw", member))
+	case t.Kind != t.Kind.Scalar() && part == "" && complexMembers[member] != "":
+		part = complexMembers[member]
+	default:
+		return nil, nil, "", &unknownColumn{name, table}
+	}
+	return &all[at], index, part, nil
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
-
-// resolve finds "t", "normal", "normal[1]" or "imag(z)". Columns are named by expressions,
-// so one whose own name looks like an element comes first.
+// resolve returns the operand that a name stands for.
 func resolve(table *hostread.Table, name string) (*operand, error) {
-	columns, o := table.Columns(), &operand{width: 1}
-	o.column = findColumn(columns, name)
-	rest, part := squeeze(name), ""
-	if m := complexPart.FindStringSubmatch(rest); o.column == nil && m != nil {
-		part, rest = strings.ToLower(m[1]), m[2]
-		o.column = findColumn(columns, rest)
+	column, index, part, err := locate(table, name)
+	if err != nil {
+		return nil, err
 	}
-	for o.column == nil {
-		m := lastIndex.FindStringSubmatch(rest)
-		if m == nil {
-			return nil, &unknownColumn{name, table}
-		}
-		i, _ := strconv.Atoi(m[2])
-		rest, o.index = m[1], slices.Insert(o.index, 0, i)
-		o.column = findColumn(columns, rest)
-	}
+	o := &operand{width: 1, column: column, index: index}
 	t := o.column.Type
 	o.name, o.element = o.column.Name+indexText(o.index), record.Type{Kind: t.Kind.Scalar(), Enum: t.Enum}
 	isComplex := t.Kind != o.element.Kind
@@ -221,11 +224,11 @@ func Choices(table *hostread.Table) (fields, coordinates []string) {
 		}
 		index := make([]int, len(t.Dims))
 		for n, more := 0, true; more && n < mostElements; n, more = n+1, nextIndex(index, t.Dims) {
-			names := []string{column.Name + indexText(index)}
+			parts := []string{column.Name + indexText(index)}
 			if isComplex {
-				names = []string{"real(" + names[0] + ")", "imag(" + names[0] + ")"}
+				parts = []string{"real(" + parts[0] + ")", "imag(" + parts[0] + ")"}
 			}
-			fields, coordinates = append(fields, names...), append(coordinates, names...)
+			fields, coordinates = append(fields, parts...), append(coordinates, parts...)
 		}
 	}
 	return append(fields, builtIn...), append(coordinates, builtIn...)

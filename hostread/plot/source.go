@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/hostread/internal/columns"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // source is records of one table, and the columns to take from them.
@@ -75,11 +77,10 @@ func fieldSource(view hostread.View, table *hostread.Table, o Options) (*source,
 // chooseSource finds the one table that the options can mean.
 func chooseSource(view hostread.View, o Options) (*source, error) {
 	var fitting []*source
-	var names, all []string
+	var filled []string
 	var failure error
 	tables := view.Tables()
 	for _, table := range tables {
-		all = append(all, table.Name)
 		s, err := fieldSource(view, table, o)
 		var unknown *unknownColumn
 		if err == nil {
@@ -96,8 +97,7 @@ func chooseSource(view hostread.View, o Options) (*source, error) {
 	case len(fitting) == 0 && failure != nil:
 		return nil, failure
 	case len(fitting) == 0:
-		named := slices.DeleteFunc([]string{o.Field, o.X, o.Y}, func(name string) bool { return name == "" })
-		return nil, fmt.Errorf("no record has the columns %q: the records are %s", named, listed(all))
+		return nil, noTableFits(tables, o)
 	}
 	var chosen *source
 	for _, s := range fitting {
@@ -105,17 +105,32 @@ func chooseSource(view hostread.View, o Options) (*source, error) {
 			if err != nil {
 				return nil, err
 			}
-			chosen, names = s, append(names, s.table.Name)
+			chosen, filled = s, append(filled, s.table.Name)
 			break
 		}
 	}
-	if len(names) > 1 {
-		return nil, fmt.Errorf("several records fit: choose one of %s with --record", listed(names))
+	if len(filled) > 1 {
+		return nil, fmt.Errorf("several records fit: choose one of %s with --record", names.List(filled))
 	}
 	if chosen == nil {
 		return nil, ErrEmpty
 	}
 	return chosen, nil
+}
+
+// noTableFits names the column that no table has, or else those that none has together.
+func noTableFits(tables []*hostread.Table, o Options) error {
+	named := slices.DeleteFunc([]string{o.Field, o.X, o.Y}, func(name string) bool { return name == "" })
+	for _, name := range named {
+		has := func(t *hostread.Table) bool {
+			_, _, _, err := locate(t, name)
+			return err == nil
+		}
+		if !slices.ContainsFunc(tables, has) {
+			return fmt.Errorf("no column %q%s", name, columns.Names(tables...).Suggest(name))
+		}
+	}
+	return fmt.Errorf("no one record type has all of %s", names.List(named))
 }
 
 // chunk is one batch of a source, decoded.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // compiler turns syntax into values for one table. They run on its machine.
@@ -20,7 +21,7 @@ func newCompiler(s *scope, t *hostread.Table) *compiler {
 	c := &compiler{scope: s, table: t, columns: map[string]*column{}}
 	for _, source := range t.Columns() {
 		// Of two names that differ only in spaces, the first is found.
-		if key := squeeze(source.Name); c.columns[key] == nil {
+		if key := names.Squeeze(source.Name); c.columns[key] == nil {
 			c.columns[key] = &column{Column: source}
 		}
 	}
@@ -70,7 +71,7 @@ func (c *compiler) compile(n *syntax, peer *value) (*value, *Error) {
 		return number(n)
 	case n.op == opString:
 		return c.stringAsNumber(n, peer)
-	case n.op == opName && !c.scope.exact[n.key] && peer != nil:
+	case n.op == opName && !c.scope.Has(n.key) && peer != nil:
 		if v := enumConstant(peer.enum, n.name); v != nil {
 			return v, nil
 		}
@@ -176,7 +177,7 @@ func (c *compiler) call(n *syntax) (*value, *Error) {
 	name := strings.TrimPrefix(strings.ToLower(n.name), "std::")
 	class, isTest := floatTests[name]
 	if !isTest && name != "abs" && name != "fabs" && name != "fabsf" {
-		err := n.errorf("no function %s%s", n.name, suggest(name, []string{"abs", "isnan", "isinf", "isfinite"}, "the functions are"))
+		err := n.errorf("no function %s%s", n.name, names.Suggest(name, []string{"abs", "isnan", "isinf", "isfinite"}, "the functions are"))
 		err.unknown = true
 		return nil, err
 	}

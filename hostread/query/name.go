@@ -40,10 +40,9 @@ func (c *compiler) unknownName(n *syntax, peer *value) *Error {
 	case n.op == opIndex:
 		return c.unknownName(n.args[0], nil)
 	case n.op == opName && peer != nil && peer.enum != nil:
-		return n.errorf("%s is no column, nor a name of this enum%s", n.key, suggest(n.key, enumNames(peer.enum), "its names are"))
+		return n.errorf("%s is no column, nor a name of this enum%s", n.key, names.Suggest(n.key, enumNames(peer.enum), "its names are"))
 	}
-	known := append(slices.Clip(c.scope.all), "threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x", "blockIdx.y", "blockIdx.z")
-	return n.errorf("no column %s%s", n.key, suggest(n.key, known, "the columns are"))
+	return n.errorf("no column %s%s", n.key, c.scope.Suggest(n.key))
 }
 
 // anyConstant looks for a name among the enums of all the table's fields, and then C's own.
@@ -101,7 +100,7 @@ func (c *compiler) stringAsNumber(n *syntax, peer *value) (*value, *Error) {
 		if v := enumConstant(peer.enum, n.name); v != nil {
 			return v, nil
 		}
-		return nil, n.errorf("the enum has no %s%s", n.text(), suggest(n.name, enumNames(peer.enum), "its names are"))
+		return nil, n.errorf("the enum has no %s%s", n.text(), names.Suggest(n.name, enumNames(peer.enum), "its names are"))
 	case peer != nil && peer.kind.Integer() && len(n.name) == 1 && n.text()[0] == '\'':
 		return constantInteger(record.KindInt32, signed(int64(n.name[0]))), nil
 	}

@@ -1,6 +1,10 @@
 package query
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/dbgbuf/dbgbuf/internal/names"
+)
 
 // The operators of syntax nodes that no token has.
 const (
@@ -28,9 +32,6 @@ var precedence = map[string]int{
 }
 
 func isComparison(op string) bool { return precedence[op] == 6 || precedence[op] == 7 }
-
-// squeeze drops the spaces of a name, so that "i + 1" is "i+1".
-func squeeze(name string) string { return strings.Join(strings.FieldsFunc(name, isSpace), "") }
 
 type parser struct {
 	tokens []token
@@ -68,10 +69,10 @@ func newSyntax(at place, op, name string, args ...*syntax) *syntax {
 	n := &syntax{place: at, outer: at, op: op, name: name, args: args}
 	switch op {
 	case opQuoted:
-		n.key = squeeze(name)
+		n.key = names.Squeeze(name)
 	case opNumber, opString:
 	default:
-		n.key = squeeze(at.text())
+		n.key = names.Squeeze(at.text())
 	}
 	return n
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 )
 
 // isLabel reports whether col is record or site.
@@ -62,7 +63,7 @@ func (c *compiler) hasLabel(col *column, n *syntax) (*value, *Error) {
 		exact = loose
 	}
 	if exact == nil {
-		return nil, n.errorf("no %s %s%s", col.Name, name, suggest(name, slices.Compact(known), "the capture has"))
+		return nil, n.errorf("no %s %s%s", col.Name, name, names.Suggest(name, slices.Compact(known), "the capture has"))
 	}
 	chosen := make([]bool, len(col.Type.Enum))
 	for i, label := range col.Type.Enum {

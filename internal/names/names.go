@@ -1,4 +1,5 @@
-// Package names turns Go identifiers, and what people type, into the names used outside Go.
+// Package names turns Go identifiers into the names used outside Go, and finds the names
+// that people mean by what they type.
 package names
 
 import (

@@ -1,0 +1,23 @@
+// Package columns gathers the names that a user may choose from.
+package columns
+
+import (
+	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
+)
+
+// Names returns the names of the tables' fields, and then of the built-in columns.
+func Names(tables ...*hostread.Table) *names.Set {
+	set := new(names.Set)
+	for _, t := range tables {
+		for _, field := range t.Fields {
+			set.Add(field.Name)
+		}
+	}
+	if len(tables) > 0 {
+		for _, column := range tables[0].Columns() {
+			set.Add(column.Name)
+		}
+	}
+	return set
+}
