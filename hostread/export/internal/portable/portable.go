@@ -3,6 +3,7 @@ package portable
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,13 +27,14 @@ func Text(text string) string {
 	return string(out)
 }
 
-// Name returns a name with an underscore for each control or refused character.
+// Name returns a name with an underscore for each refused character, and for controls
+// and direction overrides.
 func Name(name, refused string) string {
 	if name == "" {
 		return "_"
 	}
 	return strings.Map(func(r rune) rune {
-		if r < ' ' || r == 0x7F || strings.ContainsRune(refused, r) {
+		if !strconv.IsGraphic(r) || strings.ContainsRune(refused, r) {
 			return '_'
 		}
 		return r
