@@ -15,7 +15,6 @@ import (
 	"github.com/dbgbuf/dbgbuf/hostread"
 	"github.com/dbgbuf/dbgbuf/hostread/export"
 	"github.com/dbgbuf/dbgbuf/hostread/export/parquet"
-	"github.com/dbgbuf/dbgbuf/hostread/query"
 	"github.com/dbgbuf/dbgbuf/internal/atomicfile"
 )
 
@@ -169,44 +168,4 @@ func checkInputs(paths []string, output os.FileInfo) error {
 		inputs = append(inputs, input)
 	}
 	return nil
-}
-
-// writeDataset opens one capture at a time. The record that --record names may be missing
-// from some, as when only one rank fails a check, but not from all.
-func (e *exporting) writeDataset(cmd *cobra.Command, paths []string, options export.Options, bar *progress) error {
-	var damage, missing error
-	found := false
-	add := func(d *parquet.Dataset, path string, capture *hostread.Capture, options export.Options) error {
-		defer bar.clear()
-		if _, err := query.Table(capture, e.record); e.record != "" && err != nil {
-			missing, options.Columns = err, nil
-			return d.Add(path, capture.List(nil), options)
-		}
-		view, err := e.view(capture)
-		if found = true; err != nil {
-			return err
-		}
-		return d.Add(path, view, options)
-	}
-	err := parquet.WriteDataset(e.output, func(d *parquet.Dataset) error {
-		for i, path := range paths {
-			added := false
-			err := new(reading).read(cmd, path, func(all hostread.View) error {
-				if err := add(d, path, all.Capture(), options.Part(i, len(paths))); err != nil {
-					return fmt.Errorf("%s: %w", path, err)
-				}
-				added = true
-				return nil
-			})
-			if !added {
-				return err
-			}
-			damage = errors.Join(damage, err)
-		}
-		if !found {
-			return missing
-		}
-		return nil
-	})
-	return errors.Join(err, damage)
 }

@@ -149,7 +149,7 @@ func deskDataset(d desk) {
 	d.has(d.file("set/_dbgbuf.json"), "one.dbg", "record=sum/rank=1/")
 	before := d.entries()
 	d.expect("export one.dbg two.dbg --format parquet -o other --record nope", 1, `no record "nope"`)
-	d.expect("export one.dbg two.dbg --format parquet -o other --where total>0", 1, "one.dbg: --where")
+	d.expect("export one.dbg two.dbg --format parquet -o other --where totl>0", 1, "no column totl")
 	d.expect("export one.dbg ./one.dbg --format parquet -o other", 2, "given twice")
 	if after := d.entries(); !slices.Equal(before, after) {
 		d.Errorf("failures left %q", after)

@@ -35,6 +35,11 @@ func (r *reading) addSortFlag(cmd *cobra.Command) {
 
 // view applies the flags to a capture.
 func (r *reading) view(capture *hostread.Capture) (hostread.View, error) {
+	return r.viewBy(capture, query.Where)
+}
+
+// viewBy is view with another way to apply each --where.
+func (r *reading) viewBy(capture *hostread.Capture, where func(hostread.View, string) (hostread.View, error)) (hostread.View, error) {
 	view, err := r.places(capture.All())
 	if err != nil {
 		return view, err
@@ -47,7 +52,7 @@ func (r *reading) view(capture *hostread.Capture) (hostread.View, error) {
 		view = view.Only(table)
 	}
 	for _, expression := range r.where {
-		if view, err = query.Where(view, expression); err != nil {
+		if view, err = where(view, expression); err != nil {
 			return view, fmt.Errorf("--where: %w", err)
 		}
 	}

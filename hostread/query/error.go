@@ -17,6 +17,7 @@ type Error struct {
 	Message  string
 
 	unknown bool // the part names no column of the table at hand
+	absent  bool // nor of any other
 }
 
 func (e *Error) Error() string {

@@ -42,7 +42,9 @@ func (c *compiler) unknownName(n *syntax, peer *value) *Error {
 	case n.op == opName && peer != nil && peer.enum != nil:
 		return n.errorf("%s is no column, nor a name of this enum%s", n.key, names.Suggest(n.key, enumNames(peer.enum), "its names are"))
 	}
-	return n.errorf("no column %s%s", n.key, c.scope.Suggest(n.key))
+	err := n.errorf("no column %s%s", n.key, c.scope.Suggest(n.key))
+	err.absent = true
+	return err
 }
 
 // anyConstant looks for a name among the enums of all the table's fields, and then C's own.

@@ -20,10 +20,50 @@ const (
 // records, and is a mistake only if it fits no table of v. A mistake is an [*Error]. So is
 // the error of iterating over the result, as after a division by zero.
 func Where(v hostread.View, expression string) (hostread.View, error) {
-	root, err := parse(expression)
+	c, err := NewCondition(expression)
 	if err != nil {
 		return hostread.View{}, err
 	}
+	if v, err = c.Apply(v); err == nil {
+		err = c.Err()
+	}
+	if err != nil {
+		return hostread.View{}, err
+	}
+	return v, nil
+}
+
+// Condition is [Where] for several captures, some of which may lack a column, as when
+// only one rank fails a check.
+type Condition struct {
+	root        *syntax
+	tests       verdicts
+	tried, fits bool
+}
+
+// NewCondition parses an expression. A mistake is an [*Error].
+func NewCondition(expression string) (*Condition, error) {
+	root, err := parse(expression)
+	if err != nil {
+		return nil, err
+	}
+	return &Condition{root: root}, nil
+}
+
+// Err returns, after every Apply, the mistake of naming a column that no view had.
+func (c *Condition) Err() error {
+	if err := c.tests.mistake(); err != nil {
+		return err
+	}
+	if c.tried && !c.fits {
+		return c.root.errorf("no one record type has all of these columns")
+	}
+	return nil
+}
+
+// Apply is Where, but leaves a column that v lacks for Err to judge.
+func (c *Condition) Apply(v hostread.View) (hostread.View, error) {
+	root := c.root
 	if root == nil || len(v.Tables()) == 0 {
 		return v, nil
 	}
@@ -37,11 +77,13 @@ func Where(v hostread.View, expression string) (hostread.View, error) {
 			}
 		}
 	}
-	if err := tests.mistake(); err != nil {
-		return hostread.View{}, err
-	}
-	if fitting == nil {
-		return hostread.View{}, root.errorf("no one record type has all of these columns")
+	c.tried, c.fits = true, c.fits || fitting != nil
+	for n, err := range tests {
+		// Any other mistake, as in site != trace.cu:40, would drop records that the test is true of.
+		if err != nil && !err.absent {
+			return hostread.View{}, tests.mistake()
+		}
+		c.tests.report(n, err)
 	}
 	if len(possible) == 1 {
 		v = v.Only(possible[0])
