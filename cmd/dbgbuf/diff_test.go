@@ -65,7 +65,7 @@ The thread's last matching records, and then the difference:
 
 		{"GOOD|LOSSY", 2, "B is incomplete: 1 record lost"},
 		{"EMPTY|EMPTY", 2, "nothing to pair"},
-		{"GOOD|NEAR|--where|x == 99", 2, "nothing to pair"},
+		{"GOOD|NEAR|--where|x == 99", 2, "nothing to pair: the filters choose no record"},
 		{"GOOD|OTHER", 2, `schemas disagree on t, \x1b[2J`},
 		{"GOOD|GOOD|--key|x,z", 2, `unknown key "z"`},
 		{"GOOD|GOOD|--key|,", 2, "--key names no column"},

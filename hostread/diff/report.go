@@ -7,6 +7,7 @@ import (
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/hostread"
+	"github.com/dbgbuf/dbgbuf/internal/names"
 	"github.com/dbgbuf/dbgbuf/internal/plural"
 )
 
@@ -120,9 +121,13 @@ func (c *comparison) conclude() {
 	if addresses {
 		r.Notes = append(r.Notes, "addresses were compared only as null or not null")
 	}
-	if r.Unsure > 0 {
+	c.noteUnlikeThreads()
+	switch {
+	case r.Unsure > 0:
 		c.doubt("%s could not be paired for certain, since others may be missing", plural.Of(r.Unsure, "record"))
-	} else if r.Paired == 0 {
+	case r.Counts == Counts{} && c.capture(0).Len()+c.capture(1).Len() > 0:
+		c.doubt("there is nothing to pair: the filters choose no record of either capture")
+	case r.Paired == 0:
 		c.doubt("there is nothing to pair: %s", c.inventory())
 	}
 	switch r.findings, r.unsure = c.findings, c.unsure; {
@@ -137,6 +142,25 @@ func (c *comparison) conclude() {
 	// In JSON, an empty list is easier to use than null.
 	r.LastMatching, r.Sites, r.Records = notNil(r.LastMatching), notNil(r.Sites), notNil(r.Records)
 	r.Doubts, r.Notes = notNil(r.Doubts), notNil(r.Notes)
+}
+
+// noteUnlikeThreads warns of records paired by thread in runs that divide the work differently,
+// as a serial loop and a kernel do. Their differences look like a bug's, and mean nothing.
+func (c *comparison) noteUnlikeThreads() {
+	var records []string
+	for _, s := range c.report.Records {
+		if len(s.Key) == 0 && s.OnlyA > 0 && s.OnlyB > 0 {
+			records = append(records, s.Record)
+		}
+	}
+	if len(records) == 0 {
+		return
+	}
+	if a, b := c.capture(0).Threads(), c.capture(1).Threads(); a != b {
+		c.report.Notes = append(c.report.Notes, fmt.Sprintf(
+			"A has %s and B has %d, so pairing by thread may hold unrelated records together: log an index in %s, and name it with --key",
+			plural.Of(a, "thread"), b, names.List(records)))
+	}
 }
 
 func notNil[T any](list []T) []T { return slices.Grow(list, 1) }
