@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -140,17 +141,20 @@ func TestRedirectTakesEveryDeviceCall(t *testing.T) {
 	})
 }
 
+// A debug build keeps each call's line as a number in its PTX.
 func TestRedirectKnowsItsCaller(t *testing.T) {
 	forEachToolkit(t, func(t *testing.T, k testkit.Toolkit) {
-		path := testkit.WriteFile(t, "k.cu", `#include "dbgbuf/printf.cuh"
-			template <class... A> __device__ unsigned line(dbgbuf::detail::Format f, A...) { return f.line; }
-			__global__ void k(unsigned* out, char* format) {
-			#line 77001
-			out[0] = line("literal", 1);
-			out[1] = line(format, 1);
-			}`)
-		if ptx, _, _ := macrosBuild(t, k, path, "80"); !strings.Contains(ptx, "77001") || !strings.Contains(ptx, "77002") {
-			t.Errorf("the calls' lines are not in:\n%s", ptx)
+		path := testkit.WriteFile(t, "k.cu", `#line 77001
+			template <class T> __device__ void inner(T v) { printf("%d", v);
+				[](auto w) { std::printf("%d", w); }(v); }
+			__global__ void k(char* format) { printf("literal %u", threadIdx.x);
+				printf(format, format); inner(1); }`)
+		testkit.Run(t, k.NVCC(t, "-include", "dbgbuf/printf.cuh", "-G", "-ptx", "-arch=sm_80", "-o", path+".ptx", path)...)
+		ptx := typedRead(t, path+".ptx")
+		for line := 77001; line <= 77004; line++ {
+			if !strings.Contains(ptx, ", "+strconv.Itoa(line)+";") {
+				t.Errorf("no call has the line %d", line)
+			}
 		}
 	})
 }

@@ -56,12 +56,12 @@ DBGBUF_FN int dbgbuf_printf(::dbgbuf::detail::Format format, A... arguments) {
   }
 }
 
-// A format that is an object would need two conversions to become a Format.
+// A format that is an object would need two conversions to become a Format. The test for a class
+// must instantiate no template: nvcc would then give every call this line as its own.
 DBGBUF_EITHER_SIDE
-template <class T, class... A>
-DBGBUF_FN ::dbgbuf::detail::enable_if<__is_class(::dbgbuf::detail::plain<T>), int> dbgbuf_printf(
-    T&& format, A... arguments) {
-  return printf(format, arguments...);
+template <class T, class = int T::*, class... A>
+DBGBUF_FN int dbgbuf_printf(const T& format, A... arguments) {
+  return printf(const_cast<T&>(format), arguments...);
 }
 
 namespace std {
