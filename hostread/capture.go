@@ -54,7 +54,7 @@ type Capture struct {
 	count    int
 	loss     Loss
 	scratch  scratch
-	axes     *axes
+	usedAxes [9]bool // of block_x to global_z
 
 	needed, neededKeepingFirst int // buffer sizes
 	index                      *tableIndex

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/dbgbuf/dbgbuf/dbgbuf/record"
 	"github.com/dbgbuf/dbgbuf/internal/wire"
@@ -79,35 +78,23 @@ func (c *Column) Idle() bool {
 	case c.builtIn == columnMark:
 		return !slices.ContainsFunc(launches, func(l *Launch) bool { return l.Mark != 0 })
 	case c.builtIn >= columnBlock && c.builtIn < columnSeq:
-		return !capture.usedAxes()[c.builtIn-columnBlock]
+		return !capture.usedAxes[c.builtIn-columnBlock]
 	}
 	return false
 }
 
-// axes says which of the block, thread and global columns are in use, once asked.
-type axes struct {
-	once sync.Once
-	used [9]bool
-}
-
-func (c *Capture) usedAxes() [9]bool {
-	c.axes.once.Do(func() {
-		used := &c.axes.used
-		for _, l := range c.launches {
-			for _, p := range c.packets[l.from:l.to] {
-				if p.key&startsGroup == 0 {
-					continue
-				}
-				block, thread := l.place(c.header(p), 0)
-				for axis := range 3 {
-					used[axis] = used[axis] || block[axis] != 0 || axis == 0 && l.Shape[0] != 0
-					used[3+axis] = used[3+axis] || thread[axis] != 0 || l.Shape[axis] > 1 || axis == 0
-					used[6+axis] = used[6+axis] || used[axis] || used[3+axis] || l.offset[axis] != 0
-				}
-			}
-		}
-	})
-	return c.axes.used
+// noteAxes records which of the block, thread and global columns a launch uses. v is of its
+// whole segment, which saves looking at each packet again.
+func (c *Capture) noteAxes(l *Launch, v *varying) {
+	var seen wire.Header
+	copy(wire.Bytes(&seen), wire.Bytes(&v.set))
+	seen.FirstZ = 0
+	block, thread := l.place(&seen, 0)
+	for axis, used := 0, &c.usedAxes; axis < 3; axis++ {
+		used[axis] = used[axis] || block[axis] != 0 || axis == 0 && l.Shape[0] != 0
+		used[3+axis] = used[3+axis] || thread[axis] != 0 || l.Shape[axis] > 1 || axis == 0
+		used[6+axis] = used[6+axis] || used[axis] || used[3+axis] || l.offset[axis] != 0
+	}
 }
 
 // Column returns the scalars of one column, record after record, in the memory of

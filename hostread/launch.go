@@ -29,7 +29,7 @@ type Launch struct {
 
 // addLaunches divides the packets from first on into launches, and returns the number
 // of records of each site among them.
-func (c *Capture) addLaunches(s *segment, first int) map[*Site]int {
+func (c *Capture) addLaunches(s *segment, first int, v *varying) map[*Site]int {
 	kept := map[*Site]int{}
 	selections, selection := s.selections(), ""
 	var launch *Launch
@@ -42,6 +42,7 @@ func (c *Capture) addLaunches(s *segment, first int) map[*Site]int {
 			}
 			launch = c.addLaunch(int(s.Device), h, selection)
 			launch.from = i
+			c.noteAxes(launch, v)
 		}
 		// Neighbours mostly share a site, so count a run of them at once.
 		records := bits.OnesCount32(p.mask)

@@ -32,7 +32,7 @@ type loader struct {
 
 // load replaces c's contents with those of data, keeping c's memory.
 func (c *Capture) load(data []byte) error {
-	*c = Capture{data: data, words: wire.Slice[uint32](data), packets: c.packets[:0], scratch: c.scratch, axes: new(axes), index: new(tableIndex)}
+	*c = Capture{data: data, words: wire.Slice[uint32](data), packets: c.packets[:0], scratch: c.scratch, index: new(tableIndex)}
 	if len(data) == 0 {
 		return fmt.Errorf("%w: the file is empty", ErrForeign)
 	}
@@ -110,7 +110,7 @@ func (l *loader) addSegment(s *segment) {
 	found := l.scanSegment(s, cells)
 	first := len(l.packets)
 	l.sortPackets(found.shards, found.varying)
-	kept := l.addLaunches(s, first)
+	kept := l.addLaunches(s, first, &found.varying)
 	l.addNotes(s)
 
 	l.loss.Torn += found.torn
