@@ -33,11 +33,11 @@ func (Device) Alloc(controlBytes, dataBytes int, placement dbgbuf.Placement) (db
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose a smaller buffer", err)
 	}
-	return &memory{all: all, data: all[controlBytes:], placement: placement, handles: map[*uint64]bool{}}, nil
+	return &memory{Flat: snapshot.Flat(all), data: all[controlBytes:], placement: placement, handles: map[*uint64]bool{}}, nil
 }
 
 type memory struct {
-	all       mmap.MMap
+	snapshot.Flat
 	data      []byte
 	placement dbgbuf.Placement
 	handles   map[*uint64]bool
@@ -45,10 +45,9 @@ type memory struct {
 
 func address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(&b[0]))) }
 
-func (m *memory) ControlAddress() uint64 { return address(m.all) }
+func (m *memory) ControlAddress() uint64 { return address(m.Flat) }
 func (m *memory) DataAddress() uint64    { return address(m.data) }
 func (m *memory) Wait() error            { return nil }
-func (m *memory) Pin([]byte) func()      { return func() {} }
 
 func (m *memory) Mapped() []byte {
 	if m.placement == dbgbuf.OnHost {
@@ -57,33 +56,18 @@ func (m *memory) Mapped() []byte {
 	return nil
 }
 
-func (m *memory) Read(dst []byte, spans []dbgbuf.Span) error {
-	snapshot.Gather(dst, m.all, spans)
-	return nil
-}
-
-func (m *memory) Write(offset int, src []byte) error {
-	copy(m.all[offset:], src)
-	return nil
-}
-
-func (m *memory) Zero(span dbgbuf.Span) error {
-	clear(m.all[span.Offset:][:span.Size])
-	return nil
-}
-
 func (m *memory) Bind(module uintptr, isFunction bool) error {
 	if isFunction {
 		return errors.New("host code has no function handles: call Bind with the address of dbgbuf_v1_host_handle")
 	}
 	handle := (*uint64)(native.Pointer(module))
-	atomic.StoreUint64(handle, address(m.all))
+	atomic.StoreUint64(handle, address(m.Flat))
 	m.handles[handle] = true
 	return nil
 }
 
 func (m *memory) Mark(_ uintptr, offset int, value uint32, add bool) error {
-	words := wire.Slice[uint32](m.all[offset:])
+	words := wire.Slice[uint32](m.Flat[offset:])
 	if add {
 		value += words[0]
 	}
@@ -93,7 +77,8 @@ func (m *memory) Mark(_ uintptr, offset int, value uint32, add bool) error {
 
 func (m *memory) Free() error {
 	for handle := range m.handles {
-		atomic.CompareAndSwapUint64(handle, address(m.all), 0)
+		atomic.CompareAndSwapUint64(handle, address(m.Flat), 0)
 	}
-	return m.all.Unmap()
+	all := mmap.MMap(m.Flat)
+	return all.Unmap()
 }

@@ -16,10 +16,10 @@ import (
 // memory is a dbgbuf.Device with one dbgbuf.Memory: a file in memory, to be shared with the
 // program. Addresses in it are offsets, to which the program adds where it has mapped it.
 type memory struct {
-	index         int
-	name          string
-	file          *os.File
-	all           []byte
+	index int
+	name  string
+	file  *os.File
+	snapshot.Flat
 	control, data []byte
 	config        wire.Config // as handed out: the program can change the one in the file
 }
@@ -45,12 +45,12 @@ func (m *memory) Alloc(controlBytes, dataBytes int, _ dbgbuf.Placement) (dbgbuf.
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW)
 	}
 	if err == nil {
-		m.all, err = unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+		m.Flat, err = unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; choose a smaller --size", err), m.file.Close())
 	}
-	m.control, m.data = m.all[:controlBytes], m.all[controlBytes:]
+	m.control, m.data = m.Flat[:controlBytes], m.Flat[controlBytes:]
 	return m, nil
 }
 
@@ -66,26 +66,10 @@ func availableBytes() int {
 func (m *memory) DataAddress() uint64 { return uint64(len(m.control)) }
 func (m *memory) Mapped() []byte      { return m.data }
 func (m *memory) Wait() error         { return nil }
-func (m *memory) Pin([]byte) func()   { return func() {} }
-
-func (m *memory) Read(dst []byte, spans []dbgbuf.Span) error {
-	snapshot.Gather(dst, m.all, spans)
-	return nil
-}
-
-func (m *memory) Write(offset int, src []byte) error {
-	copy(m.all[offset:], src)
-	return nil
-}
-
-func (m *memory) Zero(span dbgbuf.Span) error {
-	clear(m.all[span.Offset:][:span.Size])
-	return nil
-}
 
 func (m *memory) Bind(uintptr, bool) error              { return errors.ErrUnsupported }
 func (m *memory) Mark(uintptr, int, uint32, bool) error { return errors.ErrUnsupported }
-func (m *memory) Free() error                           { return errors.Join(unix.Munmap(m.all), m.file.Close()) }
+func (m *memory) Free() error                           { return errors.Join(unix.Munmap(m.Flat), m.file.Close()) }
 
 // stale reports whether a kernel has logged since the control area was copied back.
 func (m *memory) stale() bool {
