@@ -19,8 +19,8 @@ const unrolledKernel = "testdata/calls/unrolled.cu"
 func TestUnrolledCallsShareTheWritePath(t *testing.T) {
 	t.Parallel()
 	ptx, _, _ := macrosBuild(t, testkit.Newest(t), unrolledKernel, "90")
-	// Each copy of the write path looks for its lanes in two places.
-	if got := strings.Count(ptx, "activemask"); got != 2 {
+	// Each copy of the write path looks for its lanes in three places.
+	if got := strings.Count(ptx, "activemask"); got != 3 {
 		t.Errorf("128 calls look for their lanes in %d places", got)
 	}
 }

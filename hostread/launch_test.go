@@ -135,8 +135,8 @@ func TestReplaysThatMayHaveMergedGetANotice(t *testing.T) {
 		"two replays of a loop":             {[2][]uint32{{0, 600, 9000, 9600}, {100, 700, 9100}}, true},
 		"a quick loop":                      {[2][]uint32{{0, 600, 1200, 1800, 2400, 3000}, {0, 600, 1200, 1800, 2400, 3000}}, false},
 		"one warp logs through the silence": {[2][]uint32{{0, 4000}, {0, 1500, 3000, 4000}}, false},
-		"three quick replays":               {[2][]uint32{{0, 3712, 7264}}, true},
-		"a lone thread's loop":              {[2][]uint32{{0, 2200, 4400, 6600}}, false},
+		"three quick replays":               {[2][]uint32{{0, 3040, 5792}}, true},
+		"a lone thread's loop":              {[2][]uint32{{0, 2688, 4928, 7168}}, false},
 		"a loop whose first call is slow":   {[2][]uint32{{0, 9000, 11200, 13400}}, false},
 		"one warp after the other":          {[2][]uint32{{0, 4000}, {5000, 9000}}, false},
 	} {

@@ -10,8 +10,8 @@ import (
 )
 
 // replayGap is the least time, in nanoseconds, that is taken to lie between two replays of a graph.
-// On Hopper a lone thread's call takes 2,200, and the replays of a tiny graph came 3,500 apart.
-const replayGap = 3000
+// On Hopper a lone thread's call takes 2,250, and the replays of a tiny graph come 2,750 apart.
+const replayGap = 2500
 
 // mergedReplays returns a notice if some launch may be several replays of a CUDA graph. Their
 // packets differ only in time, so without marks or dbgbuf run there is no way to be sure.

@@ -169,12 +169,13 @@ struct Division {
 // divisor is at most 2^31.
 DBGBUF_DETAIL_FN Division divide(u64 value, u32 divisor, [[maybe_unused]] u64 inverse) {
 #ifdef __CUDA_ARCH__
-  u32 quotient = u32(__umul64hi(value, inverse));
-  quotient += u32(value) - quotient * divisor >= divisor;
+  const u32 quotient = u32(__umul64hi(value, inverse));
+  const u32 remainder = u32(value) - quotient * divisor;
+  const bool one_too_low = remainder >= divisor;
+  return {quotient + one_too_low, one_too_low ? remainder - divisor : remainder};
 #else
-  const u32 quotient = u32(value / divisor);
+  return {u32(value / divisor), u32(value % divisor)};
 #endif
-  return {quotient, u32(value) - quotient * divisor};
 }
 
 }  // namespace detail

@@ -13,7 +13,9 @@ namespace detail {
 
 // A number that differs between neighbouring warps, and so spreads them over the shards. Threads
 // with no warp go by tiles of 8 by 4, which is how OptiX fills one: its stores then lie together.
-DBGBUF_DETAIL_FN u32 scattered(const Identity& me) {
+template <class Target>
+DBGBUF_DETAIL_FN u32 scattered() {
+  const Identity me = Target::identity();
   if (me.kind == kKindIndex) {
     return me.thread[0] / 8 * 33 + me.thread[1] / 4 * 101 + me.thread[2] * 59;
   }
@@ -26,12 +28,12 @@ DBGBUF_DETAIL_FN u32 own_row() {
   if constexpr (Target::has_warps) {
     return Target::processor() % kMaxShards;
   } else {
-    return scattered(Target::identity()) % kMaxShards;
+    return scattered<Target>() % kMaxShards;
   }
 }
 
 DBGBUF_DETAIL_FN bool has_tally(Control control, u32 cell) {
-  return load_cached(control.tally_owner(cell)) == cell + 1;
+  return u32(load_cached(control.tally_owner(cell))) == cell + 1;
 }
 
 template <class Target>

@@ -209,7 +209,8 @@ struct Control {
     return at<u64>(kTallyOwnersOffset) + cell % kTallies;
   }
   DBGBUF_DETAIL_FN u64* tally_count(u32 cell, u32 row) const {
-    return at<u64>(kCursorsOffset + row * kCursorStride + kTalliesOffset + cell % kTallies * 8);
+    char* tallies = reinterpret_cast<char*>(cursor(row)) + kTalliesOffset;
+    return reinterpret_cast<u64*>(tallies) + cell % kTallies;
   }
 
   DBGBUF_DETAIL_FN Cell* cell(u32 i) const {

@@ -1,5 +1,6 @@
 // Writes one record per calling lane. Every macro ends here: in write(), or, if the record's size
-// is known only at run time, in open(), put() and close().
+// is known only at run time, in open(), put() and close(). The lanes then join, so that none goes
+// on, and perhaps faults, before the header is on its way.
 #pragma once
 
 #include "header.cuh"
@@ -84,22 +85,25 @@ class DBGBUF_DETAIL_CHANGED Packet : public Payload {
   static DBGBUF_DETAIL_FN void write_small(Site site, Record record, K... keys) {
     Place<Target> place{0, record.size()};
     const u32 flags = control_of<Target>().flags();
-    const bool usual = place.start(site, flags);
-    if (!DBGBUF_DETAIL_UNLIKELY(!Target::template whole<Site>(usual, place.cell))) {
-      place.mask = kAllLanes;
+    bool asked = false;
+    if (!DBGBUF_DETAIL_UNLIKELY(flags & (kFlagSelecting | kFlagKeepLast))) {
+      asked = place.template ask_as_warp<false>(site);
+    } else if (!(flags & kFlagSelecting)) {
+      asked = place.template ask_as_warp<true>(site);
+    }
+    if (!DBGBUF_DETAIL_UNLIKELY(!asked)) {
       const u32 lane = Target::lane();
-      if (lane == 0) place.ask_home(flags);
-      if (!DBGBUF_DETAIL_UNLIKELY(!place.fits_home())) {
-        u32* header = place.address();
+      const Shards shards = control_of<Target>().shards();
+      if (!DBGBUF_DETAIL_UNLIKELY(!place.fits_home(shards.bytes))) {
+        u32* header = place.room.address(shards);
         Payload payload;
         payload.start(header, lane, 32);
         record.put(payload);
-        if (DBGBUF_DETAIL_UNLIKELY(flags & kFlagKeepLast) && lane == 0) {
-          call_shared<Target, count_in_tally<Target>>(place.cell, 32u);
-        }
-        call_shared<Target, commit_warp>(place.stub(), header, payload.sum());
+        PacketHeader<Target>::store_together(place.stub(), header, payload.sum());
+        Target::join(kAllLanes);
         return;
       }
+      if (lane == 0) call_shared<Target, take_count_back<Target>>(place.cell, place.room.shard);
       if (call_shared<Target, buffer_is_full<Target>>(place.cell, place.room.offset)) {
         if (lane == 0) call_shared<Target, lose_in_tally<Target>>(place.cell, 32u, place.bytes());
         Target::join(kAllLanes);
@@ -159,7 +163,6 @@ class DBGBUF_DETAIL_CHANGED Packet : public Payload {
     start(place.address(), place.rank(), place.lanes());
   }
 
-  // In both of these, no lane may go on, and perhaps fault, before the header is on its way.
   static DBGBUF_DETAIL_FN void commit(Place<Target>* place, u32 sum) {
     sum = Target::sum(place->mask, sum);
     if (place->rank() == 0) {
@@ -173,11 +176,6 @@ class DBGBUF_DETAIL_CHANGED Packet : public Payload {
       }
     }
     Target::join(place->mask);
-  }
-
-  static DBGBUF_DETAIL_FN void commit_warp(Quad stub, u32* header, u32 sum) {
-    PacketHeader<Target>::store_together(stub, header, sum);
-    Target::join(kAllLanes);
   }
 
   static DBGBUF_DETAIL_FN bool is_ring() { return control_of<Target>().is_ring(); }

@@ -59,12 +59,12 @@ struct Request : Search<Target>, Registration<Target, Site> {
   }
 
   static DBGBUF_DETAIL_FN bool start(Request* r) {
-    return r->place.start(r->site, control_of<Target>().flags());
+    return r->place.start(r->site, control_of<Target>().flags(), scattered<Target>());
   }
 
   static DBGBUF_DETAIL_FN bool try_home(Request* r, bool usual) {
     if (usual && r->place.rank() == 0) r->place.ask_home(control_of<Target>().flags());
-    return r->place.fits_home();
+    return r->place.fits_home(control_of<Target>().shard_bytes());
   }
 
   static DBGBUF_DETAIL_FN void apply_quota(Request* r) {

@@ -24,11 +24,14 @@ DBGBUF_DETAIL_FN bool fits_ring(Control control, u32 bytes) {
   return bytes <= control.shard_bytes() / 2;
 }
 
+DBGBUF_DETAIL_FN u64 advance(Control control, u32 cursor, u32 bytes) {
+  return fetch_add(&control.cursor(cursor)->next, u64(bytes));
+}
+
 struct Room {
   u32 shard, offset, lap;
 
-  DBGBUF_DETAIL_FN u32* address(Control control) const {
-    const Shards shards = control.shards();
+  DBGBUF_DETAIL_FN u32* address(const Shards& shards) const {
     return reinterpret_cast<u32*>(shards.first + multiply(shard, shards.bytes) + offset);
   }
 
@@ -37,7 +40,10 @@ struct Room {
 
   // Advances a cursor, and takes the place that it gives, which may lie past the shard's end.
   DBGBUF_DETAIL_FN void ask(Control control, u32 cursor, u32 bytes, bool ring) {
-    const u64 at = fetch_add(&control.cursor(cursor)->next, u64(bytes));
+    take(control, advance(control, cursor, bytes), ring);
+  }
+
+  DBGBUF_DETAIL_FN void take(Control control, u64 at, bool ring) {
     offset = at < kFarPast ? u32(at) : kFarPast;
     if (DBGBUF_DETAIL_UNLIKELY(ring)) {
       const Division d =
@@ -54,7 +60,7 @@ DBGBUF_DETAIL_FN void write_filler(Control control, Room room, u32 bytes) {
   Quad q{room.seed(load_setting(&control.config->salt)), kKindFiller << kKindShift, bytes,
          room.lap};
   q.x = Checksum::of(0, q);
-  store(room.address(control), q);
+  store(room.address(control.shards()), q);
 }
 
 // Keep-first: counts a shard that has just filled up. After the last, it tells all the cursors,

@@ -149,7 +149,7 @@ struct SiteSummary {
   u64 id, record_hash, line_hash, size;
 };
 
-// A site that is read from memory. Every site has these members:
+// A site that is read from global memory. Every site has these members:
 //
 //   varies     whether lanes that make a call together can have different sites;
 //   continues  whether its records are the rest of an earlier one, and so always selected;
@@ -160,7 +160,8 @@ struct StoredSite {
   static constexpr u64 kTag = 0;
   const SiteSummary* summary;
 
-  DBGBUF_DETAIL_FN u64 id() const { return summary->id; }
+  // After a load that names no address space, ptxas would test whether the warp has diverged.
+  DBGBUF_DETAIL_FN u64 id() const { return load_setting(&summary->id); }
   DBGBUF_DETAIL_FN u32 size() const { return u32(summary->size); }
   DBGBUF_DETAIL_FN u64 record_hash() const { return summary->record_hash; }
   DBGBUF_DETAIL_FN u64 line_hash() const { return summary->line_hash; }
