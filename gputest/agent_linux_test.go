@@ -65,13 +65,6 @@ func gridIDs(launches []*hostread.Launch) (ids []string) {
 	return ids
 }
 
-func inParallel(t *testing.T, name string, test func(t *testing.T)) {
-	t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		test(t)
-	})
-}
-
 func TestAgentLaunches(t *testing.T) {
 	t.Parallel()
 	testkit.GPU(t)

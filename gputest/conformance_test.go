@@ -54,8 +54,9 @@ func TestCUDAOtherBuilds(t *testing.T) {
 	t.Parallel()
 	for name, flags := range map[string][]string{
 		// The oldest architecture that every toolkit has takes the paths without redux.
-		"sm_75": {"-ptx", "-arch=compute_75"},
-		"debug": {"-cubin", "-arch=native", "-G"},
+		"sm_75":  {"-ptx", "-arch=compute_75"},
+		"debug":  {"-cubin", "-arch=native", "-G"},
+		"inline": {"-cubin", "-arch=native", "-DDBGBUF_INLINE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -75,3 +75,10 @@ func inChild() (argument string, ok bool) { return os.LookupEnv("DBGBUF_TEST_CHI
 func childCommand(test, argument string, wrapper ...string) []string {
 	return append(append([]string{"env", "DBGBUF_TEST_CHILD=" + argument}, wrapper...), os.Args[0], "-test.v", "-test.timeout=2m", "-test.run="+test)
 }
+
+func inParallel(t *testing.T, name string, test func(t *testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
+}

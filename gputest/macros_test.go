@@ -62,12 +62,17 @@ func TestMacrosTextEqualsDevicePrintf(t *testing.T) {
 
 func TestMacrosWgmma(t *testing.T) {
 	t.Parallel()
+	inParallel(t, "default", func(t *testing.T) { checkWgmma(t) })
+	inParallel(t, "outline", func(t *testing.T) { checkWgmma(t, "-DDBGBUF_OUTLINE") })
+}
+
+func checkWgmma(t *testing.T, flags ...string) {
 	const threads, steps, capabilityMajor = 128, 3, 75
 	d := ownContext(t)
 	if major := d.create("cuDeviceGetAttribute", capabilityMajor, 0); major != 9 {
 		t.Skip("this test needs a Hopper GPU")
 	}
-	cubin := testkit.BuildCUDA(t, "-cubin", "-arch=sm_90a", macrocases.Source(t, "wgmma.cu"))
+	cubin := testkit.BuildCUDA(t, append(flags, "-cubin", "-arch=sm_90a", macrocases.Source(t, "wgmma.cu"))...)
 	module := testkit.Load(t, d.device, cubin)
 	var got, want []string
 	var f printf.Formatter

@@ -137,7 +137,7 @@ func TestALaunchThatLogsNothingDoesNotAgree(t *testing.T) {
 }
 
 func TestWithoutKernelsNamesASilentLaunchIsNotRuledOut(t *testing.T) {
-	const notice = "a launch that logged nothing would go unseen"
+	const notice = "a launch that logged nothing would go unseen, since the capture does not name the kernel of A's launch 0"
 	r := reference(8).means(32, 0, 8)
 	expectReport(t, within(t, r, exact), diff.Same, diff.Counts{Paired: 8}, notice)
 

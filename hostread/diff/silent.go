@@ -24,8 +24,9 @@ func (c *comparison) reportSilentCalls() {
 	if in.capture.Loss() != nil || strings.Join(selectionsOf(in.launches), "") != "" {
 		return // the report already says why records are missing
 	}
-	if slices.ContainsFunc(in.launches, isUnnamed) {
-		c.note("a launch that logged nothing would go unseen, since the capture does not name A's kernels")
+	unnamed := slices.IndexFunc(in.launches, isUnnamed)
+	if unnamed >= 0 {
+		c.note("a launch that logged nothing would go unseen, since the capture does not name the kernel of A's %s", in.launches[unnamed].Name())
 	}
 	// A template's instances count as one kernel, since a block size is often an argument.
 	family := func(kernel string) string { return kernel[:strings.IndexByte(kernel+"<", '<')] }
