@@ -103,12 +103,12 @@ class DBGBUF_DETAIL_CHANGED Packet : public Payload {
         Target::join(kAllLanes);
         return;
       }
-      if (lane == 0) call_shared<Target, take_count_back<Target>>(place.cell, place.room.shard);
       if (call_shared<Target, buffer_is_full<Target>>(place.cell, place.room.offset)) {
         if (lane == 0) call_shared<Target, lose_in_tally<Target>>(place.cell, 32u, place.bytes());
         Target::join(kAllLanes);
         return;
       }
+      if (lane == 0) call_shared<Target, take_count_back<Target>>(place.cell, place.room.shard);
     }
     call_shared<Target, write_any_way<Site, Record, K...>>(site, record, place, keys...);
   }

@@ -78,7 +78,7 @@ DBGBUF_DETAIL_FN void take_count_back(u32 cell, u32 shard) {
 
 // For all lanes of a warp whose home shard has refused. It says whether a search is known to be in
 // vain, and the site has a tally for its loss. The first packet that a shard refuses must still
-// mark the shard's end.
+// mark the shard's end. A ring is never full.
 template <class Target>
 DBGBUF_DETAIL_FN bool buffer_is_full(u32 cell, u32 offset) {
   const Control control = control_of<Target>();
