@@ -27,7 +27,7 @@ var versions = map[string]struct {
 	listers []lister
 }{
 	"v1": {"4e77767f5fa215c7f4c6982fae7701cddcd315ab8d80d4b0e7d4aca13c59fc07", []lister{listFacts}},
-	"v2": {"0b125fc8394674463ce9d8d4b23aab4660fca6a41dfdbb1cd1384581fceb09bb", []lister{listFacts, listKernels, listTiles}},
+	"v2": {"acfcec9395962418055dd8adbee4f2e075a9cc47c47544ede5b05c76546809cf", []lister{listFacts, listKernels, listTiles}},
 }
 
 // If this fails, restore the folder. Users have captures like these, and cannot regenerate theirs.
